@@ -19,6 +19,8 @@ class Card(Section):
     split: str = "test"
     parameters: Annotated[Whole, Field(ge=0)] | None = None
     training_data: _Filled = "not stated"
+    compute: _Filled | None = None
+    """The time and the hardware of its training."""
     track: Literal["constrained", "open"] = "open"
     """Constrained systems learnt from the task's own training text alone."""
     status: Literal["reproduced", "self-reported"] = "self-reported"

@@ -1,7 +1,8 @@
 import pytest
 
 from timt_data import LineRenderer, TimtError, load_recipe
-from timt_data.render.recipe import as_toml, parse_override, recipe_names
+from timt_data.config import as_toml, parse_override
+from timt_data.render.recipe import recipe_names
 
 
 @pytest.mark.parametrize("name", recipe_names())

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from timt_data.errors import TimtError
-from timt_data.process import tune_memory
+from timt_data.process import KEPT_FOR_PICTURES, tune_memory
 from timt_data.version import __version__
 
 
@@ -40,13 +40,13 @@ class _StandardError(logging.Handler):
         print(record.getMessage(), file=sys.stderr)
 
 
-def run_app(app: typer.Typer) -> None:
+def run_app(app: typer.Typer, kept_memory: int = KEPT_FOR_PICTURES) -> None:
     # Nothing here multiplies large matrices, and starting a thread for each core takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    tune_memory()
+    tune_memory(kept_memory)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    for log in map(logging.getLogger, ("timt_data", "timt_bench")):
+    for log in map(logging.getLogger, ("timt_data", "timt_bench", "timt_baselines")):
         log.addHandler(_StandardError())
         log.setLevel(logging.INFO)
     try:

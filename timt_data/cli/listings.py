@@ -13,7 +13,8 @@ def recipes(
 ) -> None:
     """List the built-in recipes, or print one to start your own from."""
     from timt_data.cli.console import print_table
-    from timt_data.render.recipe import as_toml, load_recipe, recipe_names
+    from timt_data.config import as_toml
+    from timt_data.render.recipe import load_recipe, recipe_names
 
     if name:
         print(as_toml(load_recipe(name)))

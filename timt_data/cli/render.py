@@ -47,8 +47,8 @@ def drawing_command(kind: str) -> Callable[..., None]:
         from timt_data import build_dataset, estimate_dataset, load_recipe, open_corpus
         from timt_data.cli.console import progress_bar
         from timt_data.cli.report import print_estimate, print_summary
+        from timt_data.config import parse_override
         from timt_data.render.kinds import make_renderer
-        from timt_data.render.recipe import parse_override
 
         resolved = load_recipe(recipe, dict(map(parse_override, settings or ())), kind)
         renderer = make_renderer(resolved, seed, fonts or (), backgrounds or ())

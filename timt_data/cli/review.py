@@ -44,9 +44,9 @@ def preview(
 ) -> None:
     """Write a web page and a contact sheet of a dataset, or of a recipe before a long run."""
     from timt_data import load_recipe, open_corpus, preview_dataset, preview_recipe
+    from timt_data.config import parse_override
     from timt_data.corpus.named import SAMPLE
     from timt_data.render.kinds import make_renderer
-    from timt_data.render.recipe import parse_override
 
     if source and not pair:
         if len(source) > 1 or recipe or settings or fonts or backgrounds:

@@ -30,7 +30,7 @@ def prepare(
     from timt_data import load_recipe, open_corpus, prepare_text
     from timt_data.cli.console import progress_bar
     from timt_data.cli.report import print_counts
-    from timt_data.render.recipe import parse_override
+    from timt_data.config import parse_override
 
     names = options.parse_columns(columns)
     with progress_bar() as progress:

@@ -1,6 +1,6 @@
 """Reading a dataset's rows with PyArrow alone."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -47,6 +47,33 @@ def sample_rows(
                     table = file.read_row_group(group, columns, use_threads=False)
                     yield from (table.slice(row - start, 1).to_pylist()[0] for row in rows)
                 start = end
+
+
+class RowGroups:
+    """One split's rows by number, for readers that stay within `kept` row groups for a while."""
+
+    def __init__(self, folder: Path, split: str, columns: Sequence[str], kept: int) -> None:
+        self._root, self._columns, self._kept = folder, columns, kept
+        self._groups: list[tuple[Shard, int]] = []
+        self._tables: dict[int, pa.Table] = {}
+        self.starts = [0]
+        """The first row of each group, and then the number of rows."""
+        for shard in (shard for shard in read_manifest(folder).shards if shard.split == split):
+            with _opened(folder, shard) as file:
+                for group in range(file.num_row_groups):
+                    self._groups.append((shard, group))
+                    self.starts.append(self.starts[-1] + file.metadata.row_group(group).num_rows)
+
+    def row(self, number: int) -> dict[str, Any]:
+        index = bisect_right(self.starts, number) - 1
+        if (table := self._tables.pop(index, None)) is None:
+            shard, group = self._groups[index]
+            with _opened(self._root, shard) as file:
+                table = file.read_row_group(group, self._columns, use_threads=False)
+        self._tables[index] = table
+        if len(self._tables) > self._kept:
+            del self._tables[next(iter(self._tables))]
+        return dict(table.slice(number - self.starts[index], 1).to_pylist()[0])
 
 
 def read_shard(

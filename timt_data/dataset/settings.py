@@ -3,10 +3,10 @@
 import unicodedata
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import cv2
 
+from timt_data import config
 from timt_data.dataset.job import Job
 from timt_data.dataset.manifest import Settings
 from timt_data.errors import TimtError
@@ -62,15 +62,5 @@ def differences(old: Settings, new: Settings) -> list[str]:
         if key in ("fonts", "backgrounds"):  # their order decides which one a sample draws
             changes += [f"other {key}"] * (list(before.items()) != list(after.items()))
         else:
-            changes += _changes(key, before, after)
+            changes += config.differences(before, after, key)
     return changes
-
-
-def _changes(key: str, before: Any, after: Any) -> list[str]:
-    if isinstance(before, dict) and isinstance(after, dict):
-        return [
-            change
-            for inner in before | after
-            for change in _changes(f"{key}.{inner}", before.get(inner), after.get(inner))
-        ]
-    return [f"{key} was {before}, is now {after}"] if before != after else []

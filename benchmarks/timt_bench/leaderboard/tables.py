@@ -6,9 +6,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from timt_bench.comparison import spelled_ranks
-from timt_bench.leaderboard.boards import Board, Entry
+from timt_bench.leaderboard.boards import Board
 from timt_bench.leaderboard.reported import reported_tables
 from timt_bench.metrics.registry import METRICS
+from timt_bench.report import Score
 from timt_data.dataset.card import markdown_text
 
 PUBLIC = "The references are public, so a system may have been trained on them."
@@ -37,8 +38,8 @@ def spelled_parameters(count: int | None) -> str:
     return f"{count / size:.1f}".removesuffix(".0") + unit
 
 
-def _cell(entry: Entry, name: str) -> str:
-    if not (score := entry.report.metrics.get(name)):
+def spelled_score(name: str, score: Score | None) -> str:
+    if not score:
         return ""
     value, low, high = map(METRICS[name].spelled, (score.score, *score.ci95))
     return f"{value} [{low}, {high}]"
@@ -49,7 +50,8 @@ def _tables(boards: Sequence[Board]) -> Iterator[tuple[str, Table]]:
         labels = [METRICS[name].label for name in board.metrics]
         rows = [["Rank", "System", *labels, "Parameters", "Track", "Status", "Notes"]]
         for entry in board.entries:
-            card, scores = entry.card, [_cell(entry, name) for name in board.metrics]
+            card, own = entry.card, entry.report.metrics
+            scores = [spelled_score(name, own.get(name)) for name in board.metrics]
             about = spelled_parameters(card.parameters), card.track, card.status
             rank = spelled_ranks(entry.ranks.get(board.metrics[0]))
             rows.append([rank, entry.report.system, *scores, *about, "; ".join(entry.flags)])
@@ -65,10 +67,13 @@ def _escaped(rows: Table, escape: Callable[[str], str]) -> Table:
 def as_markdown(boards: Sequence[Board]) -> str:
     parts = ["# timt leaderboard", PUBLIC]
     for title, rows in _tables(boards):
-        header, *body = _escaped(rows, _markdown)
-        lines = [f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body)]
-        parts += f"## {title}", "\n".join(lines)
+        parts += f"## {title}", markdown_table(rows)
     return "\n\n".join(parts) + "\n"
+
+
+def markdown_table(rows: Table) -> str:
+    header, *body = _escaped(rows, _markdown)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
 
 
 def _markdown(cell: str) -> str:
@@ -98,7 +103,7 @@ def as_csv(boards: Sequence[Board]) -> str:
     header = (
         "task version system metric score low high best_rank worst_rank parameters track status"
     )
-    writer.writerow([*header.split(), "training_data", "command", "notes", "signature"])
+    writer.writerow([*header.split(), "training_data", "command", "notes", "signature", "compute"])
     for board in boards:
         for entry in board.entries:
             card = entry.card
@@ -106,7 +111,7 @@ def as_csv(boards: Sequence[Board]) -> str:
                 row = [board.task.name, board.task.version, entry.report.system, name, score.score]
                 row += [*score.ci95, *entry.ranks.get(name, ("", "")), card.parameters, card.track]
                 row += [card.status, card.training_data, card.command, "; ".join(entry.flags)]
-                writer.writerow(map(_no_formula, [*row, score.signature]))
+                writer.writerow(map(_no_formula, [*row, score.signature, card.compute]))
     return "\ufeff" + file.getvalue()  # without the mark, Excel takes it for a legacy encoding
 
 

@@ -1,0 +1,39 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from timt_data.errors import TimtError
+
+if TYPE_CHECKING:
+    from timt_bench.references import References
+
+PRESETS = "paper, fast (8 minutes on a GPU), cpu (an hour on two cores) or debug."
+
+Task = Annotated[str | None, Option(metavar="NAME", help="A task from `timt-bench tasks`.")]
+Dataset = Annotated[Path | None, Option(metavar="DIR", help="A rendered or imported dataset.")]
+Preset = Annotated[str, Option(metavar="NAME", help=PRESETS)]
+System = Annotated[
+    str,
+    Argument(
+        metavar="RUN|SYSTEM",
+        help="A folder that `train` wrote, hf:OWNER/NAME, or two: RECOGNISER+TRANSLATOR.",
+    ),
+]
+Beam = Annotated[int | None, Option(metavar="N", help="Instead of the run's search.beam.")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change one setting, like loss.text=0. Repeatable."),
+]
+
+
+def references_of(task: str | None, dataset: Path | None, split: str | None) -> "References":
+    from timt_bench.references import References
+
+    if task and not dataset:
+        return References.of_task(task, split or "test")
+    if dataset and not task:
+        return References.of_dataset(dataset, split)
+    raise TimtError("Give --task NAME or --dataset DIR, one of them.")

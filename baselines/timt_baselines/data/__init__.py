@@ -1,0 +1,1 @@
+"""What models learn from: text, pictures, and the batches that they make."""

@@ -1,0 +1,1 @@
+"""Several systems trained, predicted and scored on one budget."""

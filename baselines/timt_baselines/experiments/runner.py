@@ -1,0 +1,73 @@
+"""Training and predicting whatever an experiment still lacks."""
+
+import json
+import logging
+import shutil
+from pathlib import Path
+
+from timt_baselines.experiments.plan import Experiment, Row, Run, rows_of
+from timt_baselines.experiments.results import Result, write_results
+from timt_baselines.prediction import predict
+from timt_baselines.systems import load_system
+from timt_baselines.training.run import train
+from timt_bench.references import References
+from timt_data.errors import TimtError
+from timt_data.files import StrPath, write_text
+from timt_data.process import KEPT_FOR_TENSORS, tune_memory
+from timt_data.progress import Progress, no_progress
+from timt_data.workers import Workers
+
+_log = logging.getLogger(__name__)
+
+RUNS, SUBMISSIONS, _TIMING = "runs", "submissions", "timing.json"
+
+
+def run_experiment(
+    experiment: Experiment,
+    out: StrPath,
+    *,
+    split: str = "test",
+    jobs: int = 1,
+    progress: Progress = no_progress,
+) -> Path:
+    """The path of its table. Experiments with one `out` share their equal runs.
+
+    With several `jobs`, so many models train at once, on one thread each. Predictions are timed
+    after all training, one at a time.
+    """
+    root, rows = Path(out).expanduser(), rows_of(experiment)
+    if jobs < 1:
+        raise TimtError("--jobs must be at least 1.")
+    if experiment.task:
+        references = References.of_task(experiment.task, split)
+    else:
+        references = References.of_dataset(experiment.dataset or "", split)
+    if references.split == "train":
+        raise TimtError("An experiment is scored on test or validation, not on train.")
+    runs = {run.name: run for row in rows for run in row.runs}
+    longest_first = sorted(runs.values(), key=lambda run: -(run.arguments["minutes"] or 0))
+    with Workers((root, progress if jobs == 1 else no_progress, jobs > 1), jobs) as pool:
+        for done, name in enumerate(pool.map(_train, longest_first, patience=0), 1):
+            _log.info("Trained %s, %d of %d.", name, done, len(runs))
+    results = [_result(row, root, references, progress) for row in rows]
+    return write_results(experiment, results, references, root)
+
+
+def _train(context: tuple[Path, Progress, bool], run: Run) -> str:
+    root, progress, in_worker = context
+    if in_worker:
+        tune_memory(KEPT_FOR_TENSORS)
+    train(run.model, root / RUNS / run.name, **run.arguments, progress=progress)
+    return run.name
+
+
+def _result(row: Row, root: Path, references: References, progress: Progress) -> Result:
+    folder = root / SUBMISSIONS / references.split / "+".join(run.name for run in row.runs)
+    runs = [root / RUNS / run.name for run in row.runs]
+    trained = max((run / "config.json").stat().st_mtime for run in runs)
+    if not ((folder / _TIMING).exists() and (folder / _TIMING).stat().st_mtime >= trained):
+        shutil.rmtree(folder, ignore_errors=True)
+        done = predict(load_system(runs), references, folder, name=row.name, progress=progress)
+        timing = {"samples_per_second": done.samples / done.seconds, "hardware": done.hardware}
+        write_text(folder / _TIMING, json.dumps(timing))
+    return Result(row, folder, **json.loads((folder / _TIMING).read_bytes()))

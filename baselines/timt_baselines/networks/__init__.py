@@ -1,0 +1,1 @@
+"""Bare networks: tensors in, tensors out. Sizes in docstrings are named by their meaning."""

@@ -1,0 +1,90 @@
+"""Text-text positives: each source sentence translated into the target language and back."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from timt_baselines import checkpoint
+from timt_baselines.data.material import load_material
+from timt_baselines.data.paraphrases import paraphrases_path, store_paraphrases
+from timt_baselines.hub_translator import HubTranslator
+from timt_baselines.model import Model
+from timt_baselines.presets import load_config
+from timt_baselines.systems import same_language
+from timt_baselines.training.run import train
+from timt_data.batches import batches
+from timt_data.errors import TimtError
+from timt_data.files import StrPath
+from timt_data.labels import clean_label, text_hash
+from timt_data.languages import LanguagePair
+from timt_data.progress import Progress, no_progress
+
+_log = logging.getLogger(__name__)
+
+_CHUNK = 1024
+
+
+class RoundTrip(NamedTuple):
+    path: Path
+    sentences: int
+    changed: int
+
+
+def paraphrase(
+    *,
+    task: str | None = None,
+    dataset: StrPath | None = None,
+    through: Sequence[StrPath] = (),
+    preset: str = "cpu",
+    minutes: float | None = 5,
+    progress: Progress = no_progress,
+) -> RoundTrip:
+    """Store the paraphrases that `data.paraphrases = "round_trip"` trains with.
+
+    `through` is a translator for each direction: runs, or `transformers` models. Without it, two
+    `text` models of that preset are trained first, for `minutes` each.
+    """
+    material = load_material(task, dataset, load_config("text", preset), progress)
+    source, target = material.pair
+    assert target
+    if not through:
+        stem = f"{paraphrases_path(material).with_suffix('')}-{text_hash(f'{preset} {minutes}'):x}"
+        through = f"{stem}-there", f"{stem}-back"
+        for out, reverse in zip(through, (False, True), strict=True):
+            _log.info("Training a translator into %s.", source if reverse else target)
+            train(
+                "text",
+                out,
+                preset=preset,
+                task=task,
+                dataset=dataset,
+                minutes=minutes,
+                overrides={"data.reverse": reverse},
+                progress=progress,
+            )
+    if len(through) != 2:
+        raise TimtError("--through takes two translators: into the target language, and back.")
+    there, back = map(load_translator, through, (material.pair, LanguagePair(target, source)))
+    sources = [text for text, _ in material.texts]
+    distinct, found = sorted(set(sources), key=lambda text: (len(text), text)), {}
+    for chunk in batches(distinct, _CHUNK):
+        progress("Translating there and back", len(found), len(distinct))
+        returned = map(clean_label, back.translate(there.translate(chunk)))
+        found |= {text: new or text for text, new in zip(chunk, returned, strict=True)}
+    path = store_paraphrases(material, [found[text] for text in sources])
+    return RoundTrip(path, len(sources), sum(found[text] != text for text in sources))
+
+
+def load_translator(name: StrPath, pair: LanguagePair) -> Model | HubTranslator:
+    folder = checkpoint.located(name)
+    if folder.is_file() or (folder / checkpoint.VOCABULARY).exists():
+        model = checkpoint.load_model(folder)
+        if not (model.config.loss.text and all(map(same_language, model.pair, pair))):
+            raise TimtError(f"{name} does not translate text from {pair.source} to {pair.target}.")
+        return model
+    repo, _, revision = str(name).removeprefix(checkpoint.HUB).partition("@")
+    on_hub = str(name).startswith(checkpoint.HUB)
+    return (
+        HubTranslator(repo, pair, revision or None) if on_hub else HubTranslator(str(folder), pair)
+    )

@@ -1,0 +1,68 @@
+"""Batched beam search over any decoder, and the best path through CTC logits."""
+
+import math
+
+import torch
+from torch import Tensor
+
+from timt_baselines.config import Search
+from timt_baselines.networks.network import Network
+from timt_baselines.networks.sequences import Cache, Memory
+from timt_baselines.vocabulary import BLANK, BOS, EOS, PAD, UNK
+
+
+@torch.no_grad()
+def beam_search(
+    network: Network, memory: Memory, search: Search, longest: int, cached: bool = True
+) -> list[list[int]]:
+    """Each sentence's best tokens, at most `longest` of them, whatever else is in the batch.
+
+    A hypothesis scores its log probability over its length to the power of `length_penalty`.
+    A sentence leaves the batch once none of its open hypotheses outscores its best closed one.
+    Without the cache, each step decodes the whole prefix: that is for tests and timings.
+    """
+    count, device = len(memory.states), memory.states.device
+    cache = network.decoder.start(memory)
+    sentences = torch.arange(count, device=device)
+    tokens = torch.full((count, 1, 1), BOS, device=device)  # (sentences, beam, length)
+    totals = torch.zeros(count, 1, device=device)
+    best = torch.full((count, longest), PAD, device=device)
+    best_scores = torch.full((count,), -math.inf, device=device)
+    for length in range(longest + 1):
+        if cached:
+            states, cache = network.decoder.step(network.embed(tokens[..., -1].flatten()), cache)
+        else:
+            rows = sentences.repeat_interleave(tokens.shape[1])
+            states = network.decoder(network.embed(tokens.flatten(0, 1)), memory.rows(rows))[:, -1]
+        scores = network.logits(states).float().log_softmax(1).unflatten(0, totals.shape)
+        scores += totals[..., None]
+        closing, closer = scores[..., EOS].max(1)
+        scores[..., : UNK + 1] = -math.inf
+        totals, choices = scores.flatten(1).topk(min(search.beam, scores.shape[2]))
+
+        # As in greedy decoding, a hypothesis may close only if that is among the best moves.
+        norm = (length + 1) ** search.length_penalty
+        allowed = (closing >= totals[:, -1]) | (length == longest)
+        better = (allowed & (closing / norm > best_scores[sentences])).nonzero()[:, 0]
+        best[sentences[better], :length] = tokens[better, closer[better], 1:]
+        best_scores[sentences[better]] = closing[better] / norm
+
+        going = (totals[:, 0] / norm > best_scores[sentences]).nonzero()[:, 0]
+        if not len(going):
+            break
+        parents = going[:, None] * tokens.shape[1] + choices[going] // scores.shape[2]
+        following = choices[going, :, None] % scores.shape[2]
+        tokens = torch.cat([tokens.flatten(0, 1)[parents], following], dim=2)
+        shrunk = len(going) < len(sentences)
+        cache = Cache(
+            [each.index_select(0, going) if shrunk else each for each in cache.by_sentence],
+            [each.index_select(0, parents.flatten()) for each in cache.by_hypothesis],
+        )
+        sentences, totals = sentences[going], totals[going]
+    return [[token for token in row if token != PAD] for row in best.tolist()]
+
+
+def best_path(logits: Tensor) -> list[list[int]]:
+    """From (batch, frames, letters): the likeliest letter of each frame, repeats merged."""
+    paths = (path.unique_consecutive() for path in logits.argmax(2).cpu())
+    return [path[path != BLANK].tolist() for path in paths]

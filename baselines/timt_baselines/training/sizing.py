@@ -1,0 +1,65 @@
+"""A new model, with the vocabulary and the sizes that its training text calls for."""
+
+import heapq
+import logging
+import re
+import unicodedata
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from timt_baselines.config import MAX_WIDTH, Config, Image
+from timt_baselines.data.material import Material, Texts
+from timt_baselines.model import Description, Model, Origin
+from timt_baselines.networks.backbones import fewest_frames
+from timt_baselines.vocabulary import Vocabulary
+from timt_data.errors import TimtError
+
+_log = logging.getLogger(__name__)
+
+_SAMPLED = 1_000_000
+_DOUBLED = re.compile(r"(.)(?=\1)")
+_SLACK = 1.05
+"""Slots to spare, since letters of a label are not evenly spaced."""
+
+
+def new_model(config: Config, material: Material, extra: Texts | None, origin: Origin) -> Model:
+    sources, targets = material.texts.take(material.rows.tolist())
+    needs_sources = config.embeds_sources or config.loss.contrasts or not config.translates
+    if needs_sources and not all(sources):
+        raise TimtError(f"Some rows of {material.name} lack the source text that this model needs.")
+    sides = [sources] * bool(needs_sources) + [targets] * config.translates
+    if extra:
+        sides += extra.take(range(0, len(extra), len(extra) // _SAMPLED + 1))
+    vocabulary = Vocabulary.learn(chain(*sides), config.data.pieces)
+    outputs = heapq.nlargest(200, targets if config.translates else sources, len)
+    longest = max(len(vocabulary.encode(text)) for text in outputs)
+    slots = 1
+    if config.sees:
+        image = config.image.model_copy(update={"width": _width(config.image, sources, targets)})
+        config = config.model_copy(update={"image": image})
+        # CTC needs a slot for each letter, and one more between equal ones.
+        needed = max(len(text) + len(_DOUBLED.findall(text)) for text in sources)
+        slots = max(1, int(np.ceil(_SLACK * needed / fewest_frames(image.width))))
+    description = Description(
+        origin=origin,
+        pair=str(material.pair),
+        config=config,
+        rules=material.rules,
+        slots=slots,
+        longest=longest * 3 // 2 + 4,
+    )
+    return Model(description, vocabulary, Vocabulary.learn(sources, 0))
+
+
+def _width(image: Image, sources: Sequence[str], targets: Sequence[str]) -> int:
+    if image.width:
+        return image.width
+    narrow, wide = image.character_width
+    step = len(sources) // 20_000 + 1
+    widths = [
+        sum(wide if unicodedata.east_asian_width(char) in "WF" else narrow for char in s or t)
+        for s, t in zip(sources[::step], targets[::step], strict=True)
+    ]
+    return int(np.clip(32 * np.ceil(np.percentile(widths, 99) / 32 - 1e-6), 32, MAX_WIDTH))
