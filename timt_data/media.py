@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from timt_data.arrays import Pixels
+from timt_data.arrays import Pixels, Points
 from timt_data.errors import TimtError
 from timt_data.files import StrPath
 
@@ -41,6 +41,20 @@ def as_rgb(image: Pixels) -> Pixels:
 
 def as_png(rgb: Pixels) -> bytes:
     return cv2.imencode(".png", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR))[1].tobytes()
+
+
+def size_of(quad: Points) -> tuple[int, int]:
+    """The width and the height of a quad (4, 2) that runs clockwise from its top left."""
+    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, 0) - quad, axis=1)
+    return round(float(max(top, bottom))), round(float(max(left, right)))
+
+
+def upright(image: Pixels, quad: Points) -> Pixels:
+    """What lies in a float32 quad, as a rectangle."""
+    width, height = size_of(quad)
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    matrix = cv2.getPerspectiveTransform(quad - 0.5, corners - 0.5)
+    return cv2.warpPerspective(image, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
 def is_image(path: StrPath) -> bool:

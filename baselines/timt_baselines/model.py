@@ -40,7 +40,7 @@ class Origin(Section):
     """In words, for a submission's card."""
     constrained: bool
     digest: str
-    """Of all the text that it learns from."""
+    """Of all the text and pictures that it learns from."""
     command: str
 
 
@@ -66,7 +66,7 @@ class Description(Section):
     config: Config
     rules: TextRules
     """How the text that it learnt from was normalised."""
-    slots: Annotated[int, Field(ge=1, le=256)]
+    slots: Annotated[int, Field(ge=1, le=1024)]
     longest: Annotated[int, Field(ge=1, le=8192)]
     """The most tokens that it writes."""
     outcome: Outcome | None = None

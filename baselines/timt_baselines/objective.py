@@ -44,7 +44,7 @@ def pieces_loss(inputs: Tensor, table: Tensor, sources: Tensor) -> Tensor:
     pieces = sources.masked_fill(sources == EOS, BLANK)
     doubled = (pieces[:, 1:] == pieces[:, :-1]) & (pieces[:, 1:] != BLANK)
     fitting = (pieces != BLANK).sum(1) + doubled.sum(1) <= inputs.shape[1]
-    present, numbers = (pieces * fitting[:, None]).unique(return_inverse=True)
+    present, numbers = torch.unique(pieces * fitting[:, None], return_inverse=True)
     return reading_loss(inputs @ table[present].T, numbers)
 
 

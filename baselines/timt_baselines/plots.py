@@ -115,8 +115,16 @@ def _features(models: dict[str, Model], samples: References) -> Figure:
         reducer = TSNE(perplexity=min(30, len(images)), metric="cosine", random_state=0)
         seen, read = np.split(reducer.fit_transform(np.concatenate([images, texts])), 2)
         axes.plot(*np.stack([seen, read]).transpose(2, 0, 1), color="0.8", lw=0.5, zorder=0)
-        axes.scatter(*read.T, s=26, marker="s", facecolors="none", edgecolors="C0", label="text")
-        axes.scatter(*seen.T, s=9, color="C3", label="picture")
+        axes.scatter(
+            read[:, 0],
+            read[:, 1],
+            s=26,
+            marker="s",
+            facecolors="none",
+            edgecolors="C0",
+            label="text",
+        )
+        axes.scatter(seen[:, 0], seen[:, 1], s=9, color="C3", label="picture")
         cosine = (images * texts).sum(1).mean()
         axes.set(
             title=f"{plain(name)}\nmean cosine within a pair: {cosine:.2f}", xticks=[], yticks=[]

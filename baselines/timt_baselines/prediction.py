@@ -3,8 +3,8 @@
 import json
 import shlex
 import time
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from timt_baselines import devices
 from timt_baselines.model import Output
@@ -67,7 +67,9 @@ def check_suits(system: System, references: References) -> None:
 
 
 def _outputs(system: System, references: References, progress: Progress) -> Iterator[Output]:
-    inputs = references.column("source_image") if system.reader else references.sources or ()
+    inputs: Iterable[Any] = (
+        references.column("source_image") if system.reader else references.sources or ()
+    )
     for number, chunk in enumerate(batches(inputs, _CHUNK)):
         progress("Predicting", number * _CHUNK, len(references.ids))
         if system.reader:
@@ -101,8 +103,8 @@ def _card(system: System, references: References, name: str) -> Card:
     ]
     return Card(
         system=name,
-        task=task and task.name,
-        task_version=task and task.version,
+        task=task.name if task else None,
+        task_version=task.version if task else None,
         split=references.split,
         parameters=sum(model.parameters for model in system.models),
         training_data="; ".join(dict.fromkeys(each.data for each in origins)),

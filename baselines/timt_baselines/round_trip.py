@@ -67,7 +67,8 @@ def paraphrase(
         raise TimtError("--through takes two translators: into the target language, and back.")
     there, back = map(load_translator, through, (material.pair, LanguagePair(target, source)))
     sources = [text for text, _ in material.texts]
-    distinct, found = sorted(set(sources), key=lambda text: (len(text), text)), {}
+    distinct = sorted(set(sources), key=lambda text: (len(text), text))
+    found: dict[str, str] = {}
     for chunk in batches(distinct, _CHUNK):
         progress("Translating there and back", len(found), len(distinct))
         returned = map(clean_label, back.translate(there.translate(chunk)))

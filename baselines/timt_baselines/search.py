@@ -34,7 +34,7 @@ def beam_search(
         else:
             rows = sentences.repeat_interleave(tokens.shape[1])
             states = network.decoder(network.embed(tokens.flatten(0, 1)), memory.rows(rows))[:, -1]
-        scores = network.logits(states).float().log_softmax(1).unflatten(0, totals.shape)
+        scores = network.logits(states).float().log_softmax(1).view(*totals.shape, -1)
         scores += totals[..., None]
         closing, closer = scores[..., EOS].max(1)
         scores[..., : UNK + 1] = -math.inf

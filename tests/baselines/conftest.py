@@ -6,7 +6,7 @@ from timt_data import Corpus, build_dataset
 
 @pytest.fixture(scope="session")
 def tiny(tmp_path_factory):
-    """Its validation split is its train split, so the best checkpoint is the one that learnt it."""
+    """Validation has the sentences of train, in other pictures."""
     folder = tmp_path_factory.mktemp("data") / "tiny"
     build_dataset(Corpus({"train": PAIRS, "validation": PAIRS}), "en-de", folder, workers=1)
     return folder

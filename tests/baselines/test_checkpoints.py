@@ -1,9 +1,13 @@
 import json
 import pickle
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
+import torch
 from baseline_support import SOURCES, TARGETS
+from safetensors.torch import save_file
 
 from timt_baselines import load_model, load_system
 from timt_data.errors import TimtError
@@ -63,3 +67,18 @@ def test_a_pipeline_needs_a_recogniser_and_then_a_translator(learnt):
         load_system([learnt("text"), learnt("text")])
     with pytest.raises(TimtError, match="has not learnt to translate text"):
         load_system([learnt("ocr-ctc"), learnt("itnet")])
+
+
+@pytest.mark.parametrize("name", ["metimt-paper", "metimt-debug", "cltir-ocr-paper", "rtnet-debug"])
+def test_checkpoints_of_format_1_still_load(name, tmp_path):
+    """The file has their descriptions and the shapes of their weights, but no weights."""
+    stored = json.loads((Path(__file__).parent / "format-1.json").read_bytes())
+    shapes, description = stored[name]["shapes"], stored[name]["description"]
+    save_file(
+        {k: torch.zeros(shape) for k, shape in shapes.items()}, tmp_path / "model.safetensors"
+    )
+    (tmp_path / "config.json").write_text(json.dumps(description))
+    for file in ("vocabulary.json", "alphabet.json"):
+        (tmp_path / file).write_text(json.dumps(stored["vocabulary"]))
+    model = load_model(tmp_path)
+    assert "translation" in model.read([np.zeros((20, 90), np.uint8)])[0]

@@ -10,10 +10,13 @@ from baseline_support import SOURCES, TARGETS, baseline, pictures, same_weights
 from PIL import Image
 from support import bench, build, showing_modules
 
-from timt_baselines import load_model, load_system, plot_runs, predict
+from timt_baselines import load_model, load_system, plot_runs, predict, translate_images
+from timt_baselines.own_images import lines_in
 from timt_baselines.plots import pooled_features
 from timt_bench import References
+from timt_data import PageRenderer
 from timt_data.errors import TimtError
+from timt_data.ocr.readers import rapid_reader
 
 
 def test_help_loads_no_heavy_library():
@@ -21,7 +24,7 @@ def test_help_loads_no_heavy_library():
     result = subprocess.run([sys.executable, "-c", script, "train", "--help"], capture_output=True)
     modules = set(result.stdout.decode().split())
     assert "--preset" in modules
-    assert not modules & {"torch", "numpy", "pydantic"}
+    assert not modules & {"torch", "numpy", "cv2"}
 
 
 def test_a_missing_extra_is_named(tmp_path):
@@ -51,7 +54,7 @@ def test_a_cards_command_makes_the_same_submission_of_a_task(mirror, tmp_path):
 
 
 def test_predict_writes_what_score_reads(learnt, tiny, tmp_path):
-    against = ["--dataset", tiny, "--split", "validation"]
+    against = ["--dataset", tiny, "--split", "train"]
     system = f"{learnt('ocr-ctc')}+{learnt('text')}"
     assert baseline("predict", system, *against, "--out", tmp_path).returncode == 0
     metrics = json.loads(bench("score", tmp_path, *against, "--json").stdout)["metrics"]
@@ -82,7 +85,7 @@ def test_translate_reads_images_as_users_save_them(learnt, tiny, tmp_path):
         folder / "ü.webp", quality=95
     )
     (folder / "notes.txt").write_text("no image")
-    result = baseline("translate", learnt("metimt"), folder, "--out", tmp_path / "out")
+    result = baseline("translate", learnt("metimt"), folder, "--out", tmp_path / "out", "--whole")
     assert [line.split("\t")[1] for line in result.stdout.splitlines()] == TARGETS[:4]
     assert "passed over 1" in result.stderr
     rows = map(json.loads, (tmp_path / "out" / "outputs.jsonl").read_text("utf-8").splitlines())
@@ -91,8 +94,33 @@ def test_translate_reads_images_as_users_save_them(learnt, tiny, tmp_path):
     assert refused.stderr == f"Error: {folder / 'notes.txt'} is no image that timt reads.\n"
 
 
+def test_a_photo_is_read_line_by_line_and_a_blank_one_gives_nothing(tiny, tmp_path):
+    class Reading:
+        """In place of a trained system: it is the cutting into lines that is tested."""
+
+        def read(self, lines):
+            texts = [
+                rapid_reader().read_line(np.pad(each, 20, "edge")[..., 20:23]) for each in lines
+            ]
+            return [{"transcript": text, "translation": f"({text})"} for text in texts]
+
+    page = (
+        PageRenderer().changed({"font.size": 40}).render(" ".join(SOURCES[:3]), "-", "en-de").source
+    )
+    page.image.rotate(8, Image.BICUBIC, expand=True, fillcolor=255).save(tmp_path / "a.png")
+    Image.new("RGB", (300, 200), "tan").save(tmp_path / "b.png")
+    photo, blank = translate_images(Reading(), tmp_path)
+    lines = photo["transcript"].split("\n")
+    assert len(lines) == page.words[-1].line + 1 > 1
+    assert "".join(photo["transcript"].split()) == "".join(page.text.split())
+    assert photo["translation"].split("\n") == [f"({line})" for line in lines]
+    assert (blank["transcript"], blank["translation"]) == ("", "")
+    line = pictures(tiny)[0]
+    assert [each.shape for each in lines_in(line)] == [line.shape]
+
+
 def test_plots_show_pictures_beside_their_text(learnt, tiny, tmp_path):
-    samples = References.of_dataset(tiny, "validation")
+    samples = References.of_dataset(tiny, "train")
     names = plot_runs([learnt("metimt"), learnt("text")], tmp_path, samples)
     assert names == ["curves.png", "features.png"]
     assert all(np.asarray(Image.open(tmp_path / name)).std() > 5 for name in names)

@@ -117,6 +117,12 @@ def test_imported_pictures_train_though_they_have_no_boxes(tiny, tmp_path):
     assert load_model(run).description.outcome.steps == 3
 
 
+def test_an_endless_target_is_refused(tmp_path):
+    build(tmp_path / "d", [(source, "Wort " * 500) for source in SOURCES])
+    with pytest.raises(TimtError, match="2,499 characters"):
+        trained(tmp_path / "run", tmp_path / "d")
+
+
 def test_pages_are_refused_by_a_line_model(tmp_path):
     build(tmp_path, PAIRS, renderer=PageRenderer())
     with pytest.raises(TimtError, match="holds pages"):

@@ -5,6 +5,7 @@ from support import write_lines
 
 from timt_baselines import load_experiment, run_experiment
 from timt_baselines.experiments.plan import experiment_names, rows_of
+from timt_bench import References, score
 from timt_data.errors import TimtError
 
 
@@ -29,6 +30,7 @@ def test_an_experiment_resumes_and_writes_its_table(tiny, tmp_path):
         "set.train.steps = 70",
         "[[systems]]\nname = 'Weak | <b>'\nmodel = 'itnet'\nset.train.steps = 1",
         "[[systems]]\nname = 'Pipeline'\nmodel = ['ocr-ctc', 'text']",
+        "[[systems]]\nname = 'Bound'\nmodel = 'text'",
     )
     out, steps = tmp_path / "out", []
 
@@ -42,17 +44,17 @@ def test_an_experiment_resumes_and_writes_its_table(tiny, tmp_path):
     with pytest.raises(KeyboardInterrupt):
         run(cut_in_the_second_run)
     table = run(lambda name, done, total: name.startswith("Training") and steps.append(total))
-    assert set(steps) == {70}
-    weak, pipeline = json.loads(table.with_suffix(".json").read_bytes())["systems"]
-    assert pipeline["metrics"]["bleu"]["score"] == pytest.approx(100)
-    assert pipeline["shuffled_bleu"] < 50
-    assert (pipeline["metrics"]["bleu"]["ranks"], weak["metrics"]["bleu"]["ranks"]) == (
-        [1, 1],
-        [2, 2],
+    assert steps == [70] * 140
+    weak, pipeline, bound = json.loads(table.with_suffix(".json").read_bytes())["systems"]
+    alone = score(
+        out / pipeline["submission"], References.of_dataset(tiny, "validation"), unchecked=True
     )
+    assert pipeline["metrics"]["bleu"]["score"] == pytest.approx(alone.metrics["bleu"].score)
+    assert bound["shuffled_bleu"] < 50
+    assert weak["metrics"]["bleu"]["ranks"][0] > 1
     text = table.read_text("utf-8")
-    assert "| Pipeline | 100.00 [100.00, 100.00] | 1 |" in text
-    assert "WER 0% to under 25%" in text
+    assert "| Bound | 100.00 [100.00, 100.00] | 1 |" in text
+    assert "by the recognition error" in text
     assert "<b>" not in text
     assert run(lambda *told: pytest.fail(f"worked again: {told}")).read_text("utf-8") == text
 

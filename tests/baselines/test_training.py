@@ -7,14 +7,15 @@ import time
 
 import pytest
 import torch
-from baseline_support import BASELINE, SOURCES, TARGETS, same_weights, trained
+from baseline_support import BASELINE, PAIRS, SOURCES, TARGETS, same_weights, trained
 from safetensors.torch import load_file
 
 from timt_baselines import load_config, load_model
 from timt_baselines.plots import read_curves
 from timt_baselines.training import trainer
 from timt_baselines.training.optimisers import Muon
-from timt_baselines.training.schedule import progress_of, rate_at
+from timt_baselines.training.schedule import dropout_at, progress_of, rate_at
+from timt_data import Corpus, build_dataset
 from timt_data.errors import TimtError
 
 NOISY = {"train.steps": 12, "train.checkpoints": 4, "train.averaged": 3, "train.dropout": 0.2}
@@ -126,6 +127,7 @@ def test_a_time_budget_counts_what_was_spent_before_a_cut(tiny, tmp_path, monkey
 def test_the_schedule_fits_its_budget(minutes):
     train = load_config("metimt", "cpu", {"train.minutes": minutes, "train.warmup": 500}).train
     seconds = range(60 * minutes - 4)
+    assert [dropout_at(train, epochs) for epochs in (0, 7.5, 99)] == [0, 0.15, 0.3]
     rates = [rate_at(train, second, progress_of(train, second, second, 5)) for second in seconds]
     assert rates[0] < train.rate / 100
     assert rates[len(rates) // 8] == train.rate
@@ -150,6 +152,9 @@ def test_a_folder_with_other_content_is_left_alone(tiny, whole, tmp_path):
     trained(whole, tiny, overrides=NOISY)
     with pytest.raises(TimtError, match=r"other settings \(train.rate was 0.01, is now 0.5\)"):
         trained(whole, tiny, overrides=NOISY | {"train.rate": 0.5})
+    build_dataset(Corpus({"train": PAIRS[1:], "validation": PAIRS}), "en-de", tmp_path.parent / "7")
+    with pytest.raises(TimtError, match="other data"):
+        trained(whole, tmp_path.parent / "7", overrides=NOISY)
     assert before == {path: path.stat().st_mtime_ns for path in whole.iterdir()}
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(TimtError, match="is not empty"):

@@ -47,6 +47,10 @@ class RapidReader(Reader):
         return " ".join(text for _, text in sorted(found, key=lambda f: f.quad[0, axis]))
 
     def find(self, image: Pixels) -> list[Found]:
+        return [piece for row in self.rows(image) for piece in row]
+
+    def rows(self, image: Pixels) -> list[list[Found]]:
+        """The lines from the top down, each with its pieces from left to right."""
         found = self._detect(image)
         # Lines are told apart across the direction in which the text runs.
         dx, dy = sum((f.quad[1] - f.quad[0] for f in found), np.array([1.0, 0.0]))
@@ -59,7 +63,7 @@ class RapidReader(Reader):
             if not rows or depths(piece.quad).mean() > depths(rows[-1][0].quad).max():
                 rows.append([])
             rows[-1].append(piece)
-        return [piece for row in rows for piece in sorted(row, key=lambda f: f.quad[0, 0])]
+        return [sorted(row, key=lambda f: f.quad[0, 0]) for row in rows]
 
     def _detect(self, image: Pixels) -> list[Found]:
         zoom = 2 if image.shape[0] <= _SMALL else 1

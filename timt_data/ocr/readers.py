@@ -17,7 +17,7 @@ _BEYOND_RAPID = ("vi",)
 
 
 @cache
-def rapid_reader() -> Reader:
+def rapid_reader() -> RapidReader:
     return RapidReader()
 
 

@@ -37,14 +37,17 @@ def predict(
 def translate(
     system: options.System,
     images: Annotated[
-        list[Path], Argument(metavar="IMAGE...", help="Pictures of one line each, or folders.")
+        list[Path], Argument(metavar="IMAGE...", help="Image files, or folders of them.")
     ],
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Also write outputs.jsonl, with transcripts.")
     ] = None,
     beam: options.Beam = None,
+    whole: Annotated[
+        bool, Option("--whole", help="Each image is one line: do not look for lines in it.")
+    ] = False,
 ) -> None:
-    """Print a translation for each of your own images."""
+    """Translate each line of text in your own images."""
     from timt_baselines.own_images import image_files, translate_images
     from timt_baselines.systems import load_system
     from timt_data.files import new_folder
@@ -52,9 +55,9 @@ def translate(
     files = image_files(images)
     with new_folder(out) if out else nullcontext() as folder:
         rows = []
-        for row in translate_images(load_system(system, beam), files):
-            text = row.get("translation", row.get("transcript"))
-            print(text if files == images[:1] else f"{row['file']}\t{text}")
+        for row in translate_images(load_system(system, beam), files, whole=whole):
+            for text in row["translation" if "translation" in row else "transcript"].split("\n"):
+                print(text if files == images[:1] else f"{row['file']}\t{text}")
             rows.append(f"{json.dumps(row, ensure_ascii=False)}\n")
         if folder:
             (folder / "outputs.jsonl").write_bytes("".join(rows).encode(errors="replace"))

@@ -14,10 +14,10 @@ from xxhash import xxh3_128
 from timt_baselines.config import Config
 from timt_bench.building import cached_build
 from timt_bench.material import task_corpus, task_renderer
-from timt_bench.references import References
+from timt_bench.references import References, digest
 from timt_bench.task import Task, load_task
 from timt_data.batches import batches
-from timt_data.corpus.corpus import Corpus
+from timt_data.corpus.corpus import Corpus, Pairs
 from timt_data.corpus.resolve import open_corpus
 from timt_data.corpus.rules import TextRules
 from timt_data.dataset.choice import ChosenPair, chosen
@@ -82,6 +82,13 @@ class Material:
     task: Task | None
     folder: Path | None
     """The dataset with the train split's pictures, if those are used."""
+
+    def pictures_digest(self) -> str:
+        """Of the stored pictures, or else of the recipe that draws them."""
+        shards = (
+            [shard.sha256 for shard in read_manifest(self.folder).shards] if self.folder else []
+        )
+        return digest([shards, self.recipe])[:32]
 
     @property
     def rules(self) -> TextRules:
@@ -198,7 +205,10 @@ def extra_text(source: Corpus | Paths, material: Material, progress: Progress) -
     corpus = open_corpus(source, str(material.pair), split="train")
     judged = [*material.evaluation, material.validation]
     pairs = [zip(r.sources or r.targets[0], r.targets[0], strict=True) for r in judged]
-    held_back = {"test": chain(*pairs), "validation": chain(*corpus.held_back.values())}
+    held_back: dict[str, Pairs] = {
+        "test": chain(*pairs),
+        "validation": chain(*corpus.held_back.values()),
+    }
     limits = {"max_length": {"other": MAX_TEXT}, "remove_overlap": True, "sample": 0}
     limits |= {"check_language": False, "min_word_count": 0}
     job = TextJob(material.pair, material.rules.model_copy(update=limits), 0, None, {}, 1)

@@ -37,4 +37,4 @@ class Order:
         for pool in np.split(order, range(self.pool, len(order), self.pool)):
             by_length = pool[self._lengths[pool].argsort(kind="stable")]
             batches.append(random.permutation(by_length.reshape(-1, self.batch)))
-        return self._rows[np.concatenate(batches)]
+        return self._rows.take(np.concatenate(batches))

@@ -46,7 +46,7 @@ class ThinPlateSpline(nn.Module):
         """(batch, channels, height, width), sampled so that the fiducials land on the edges."""
         # In bfloat16, a grid cannot tell neighbouring pixels apart.
         with torch.autocast(images.device.type, enabled=False):
-            grid = (fiducials.float().mT.contiguous() @ self.basis.T).mT.unflatten(1, self.size)
+            grid = (fiducials.float().mT.contiguous() @ self.basis.T).mT.view(-1, *self.size, 2)
             return functional.grid_sample(images, grid, padding_mode="border", align_corners=False)
 
 

@@ -19,24 +19,21 @@ def _placed(inputs: Tensor, start: int = 0) -> Tensor:
 
 def _heads(projected: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:
     """(batch, length, parts × width) to `parts` of (batch, heads, length, width / heads)."""
-    return projected.unflatten(2, (parts, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+    return torch.unflatten(projected, 2, (parts, heads, -1)).permute(2, 0, 3, 1, 4).unbind()
 
 
 def _attended(
     queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, causal: bool = False
 ) -> Tensor:
-    if queries.is_cpu and queries.dtype == torch.bfloat16:  # there, the fused one is 7 times slower
-        length = queries.shape[2]
-        mask = torch.ones(length, length, dtype=torch.bool).tril() if causal else mask
-        scores = queries @ keys.mT * queries.shape[3] ** -0.5
-        mixed = (scores if mask is None else scores + mask.to(scores.dtype).log()).softmax(
-            3
-        ) @ values
-    else:
-        mixed = functional.scaled_dot_product_attention(
-            queries, keys, values, mask, is_causal=causal
-        )
-    return mixed.transpose(1, 2).flatten(2)
+    if not (queries.is_cpu and queries.dtype == torch.bfloat16):
+        fused = functional.scaled_dot_product_attention
+        return fused(queries, keys, values, mask, is_causal=causal).transpose(1, 2).flatten(2)
+    # In bfloat16 on a CPU, the fused kernel's backward pass is several times slower than this.
+    _, _, length, width = queries.shape
+    mask = torch.ones(length, length, dtype=torch.bool).tril() if causal else mask
+    scores: Tensor = queries @ keys.mT * width**-0.5
+    scores = scores if mask is None else scores + mask.to(scores.dtype).log()
+    return (scores.softmax(3) @ values).transpose(1, 2).flatten(2)
 
 
 def _key_mask(memory: Memory) -> Tensor | None:
@@ -62,9 +59,8 @@ class EncoderLayer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor | None) -> Tensor:
         queries, keys, values = _heads(self.self_in(states), 3, self.heads)
-        states = states + self.self_out(_attended(queries, keys, values, mask))
-        states = states + self.feed_forward(states)
-        return states
+        mixed: Tensor = states + self.self_out(_attended(queries, keys, values, mask))
+        return mixed.add(self.feed_forward(mixed))
 
 
 class DecoderLayer(nn.Module):

@@ -18,7 +18,7 @@ def orthogonalised(matrices: Tensor) -> Tensor:
     if matrices.shape[1] > matrices.shape[2]:
         return orthogonalised(matrices.mT).mT
     a, b, c = _QUINTIC
-    x = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
+    x: Tensor = matrices / matrices.norm(dim=(1, 2), keepdim=True).clamp(min=1e-7)
     for _ in range(5):
         gram = x @ x.mT
         x = x.baddbmm(gram.baddbmm(gram, gram, beta=b, alpha=c), x, beta=a)
@@ -53,12 +53,12 @@ class Optimisers:
     """Adam for everything, or Muon for the hidden matrices and Adam for the rest."""
 
     def __init__(self, network: nn.Module, train: Training, bfloat16: bool) -> None:
-        matrices, tables, vectors = [], [], []
+        matrices, tables, vectors = (list[Tensor]() for _ in range(3))
         for name, weight in network.named_parameters():
             outer = "embedding" in name or name.startswith("reader.head") or len(weight) < 8
             hidden = train.optimizer == "muon" and not outer
             (vectors if weight.ndim < 2 else matrices if hidden else tables).append(weight)
-        groups = [{"params": tables}, {"params": vectors, "weight_decay": 0}]
+        groups: list[dict[str, Any]] = [{"params": tables}, {"params": vectors, "weight_decay": 0}]
         self._all: list[torch.optim.Optimizer] = [
             torch.optim.AdamW(groups, 0, (0.9, 0.98), weight_decay=train.weight_decay, fused=True)
         ]

@@ -55,7 +55,9 @@ def train(
         )
     if not 0 <= seed < 2**63:
         raise TimtError("--seed is a whole number from 0.")
-    unused = DistributedDataParallelKwargs(find_unused_parameters=bool(config.train.apart))
+    unused = DistributedDataParallelKwargs(
+        find_unused_parameters=bool(config.train.apart) or not config.encoder.shared
+    )
     accelerator = Accelerator(cpu=best_device().type == "cpu", kwargs_handlers=[unused])
     leads = accelerator.is_main_process
     if not leads:
@@ -71,6 +73,7 @@ def train(
     words += ["--seed", str(seed)] if seed else []
     words += [w for key, value in changes.items() for w in ("--set", f"{key}={toml_value(value)}")]
     words += [word for each in corpus for word in ("--text", each)]
+    texts = [each.digest() for each in (material.texts, extra, paraphrases) if each]
     origin = Origin(
         model=model,
         preset=preset,
@@ -79,7 +82,7 @@ def train(
         data=f"{material.name}: {len(material.rows):,} pairs"
         + (f"; {len(extra):,} more of text alone" if extra else ""),
         constrained=bool(task) and not extra,
-        digest=" ".join(each.digest() for each in (material.texts, extra, paraphrases) if each),
+        digest=" ".join([*texts, material.pictures_digest()]),
         command=shlex.join(words),
     )
     with accelerator.main_process_first():
@@ -115,7 +118,7 @@ def _started(
     now["train"]["workers"] = model.config.train.workers
     old = model.description.origin
     changes = differences(before | {"seed": old.seed}, now | {"seed": origin.seed})
-    changes += ["other text"] * (old.digest != origin.digest or old.task != origin.task)
+    changes += ["other data"] * (old.digest != origin.digest or old.task != origin.task)
     if changes:
         raise TimtError(
             f"{folder} holds a run with other settings ({'; '.join(changes[:5])}). Give --out a "
@@ -130,6 +133,8 @@ def _alone_in(folder: Path, leads: bool) -> Iterator[None]:
     try:
         if leads:
             lock.acquire()
+            for killed in folder.glob(".*.tmp"):
+                killed.unlink()
     except Timeout:
         raise TimtError(f"Another process is training in {folder}.") from None
     try:

@@ -1,7 +1,6 @@
 """A new model, with the vocabulary and the sizes that its training text calls for."""
 
 import heapq
-import logging
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -16,8 +15,7 @@ from timt_baselines.networks.backbones import fewest_frames
 from timt_baselines.vocabulary import Vocabulary
 from timt_data.errors import TimtError
 
-_log = logging.getLogger(__name__)
-
+MAX_CHARACTERS = 2000
 _SAMPLED = 1_000_000
 _DOUBLED = re.compile(r"(.)(?=\1)")
 _SLACK = 1.05
@@ -29,6 +27,11 @@ def new_model(config: Config, material: Material, extra: Texts | None, origin: O
     needs_sources = config.embeds_sources or config.loss.contrasts or not config.translates
     if needs_sources and not all(sources):
         raise TimtError(f"Some rows of {material.name} lack the source text that this model needs.")
+    if (length := max(map(len, chain(sources, targets)))) > MAX_CHARACTERS:
+        raise TimtError(
+            f"{material.name} has a text of {length:,} characters, and a model takes at most "
+            f"{MAX_CHARACTERS:,}. Render it with --set text.max_length.other={MAX_CHARACTERS}."
+        )
     sides = [sources] * bool(needs_sources) + [targets] * config.translates
     if extra:
         sides += extra.take(range(0, len(extra), len(extra) // _SAMPLED + 1))

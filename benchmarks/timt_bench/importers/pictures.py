@@ -3,12 +3,11 @@
 from contextlib import suppress
 
 import cv2
-import numpy as np
 
 from timt_data.arrays import Pixels, Points
 from timt_data.effects.encode import decode
 from timt_data.errors import TimtError
-from timt_data.media import as_png, as_rgb, read_image
+from timt_data.media import as_png, as_rgb, read_image, size_of, upright
 
 
 def stored(data: bytes, name: str) -> bytes:
@@ -24,13 +23,9 @@ def stored(data: bytes, name: str) -> bytes:
 def cropped(page: Pixels, quad: Points) -> Pixels:
     """The quad (4, 2), clockwise from the text's top left, as an upright rectangle."""
     rows, columns, _ = page.shape
-    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, 0) - quad, axis=1)
-    width, height = round(float(max(top, bottom))), round(float(max(left, right)))
     slack = 0.05 * max(rows, columns)
     if not ((quad > -slack).all() and (quad < (columns + slack, rows + slack)).all()):
         raise TimtError(f"the box lies outside the image, which is {columns}×{rows}")
-    if min(width, height) < 2 or cv2.contourArea(quad, True) <= 0 or not cv2.isContourConvex(quad):
+    if min(size_of(quad)) < 2 or cv2.contourArea(quad, True) <= 0 or not cv2.isContourConvex(quad):
         raise TimtError("the box is empty, or its corners do not run clockwise; give it in pixels")
-    upright = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
-    matrix = cv2.getPerspectiveTransform(quad - 0.5, upright - 0.5)
-    return cv2.warpPerspective(page, matrix, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    return upright(page, quad)
