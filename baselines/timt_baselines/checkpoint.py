@@ -1,20 +1,19 @@
 """A model's files. All are JSON or safetensors, so loading one runs nothing."""
 
-import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 
 import torch
-from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
 from timt_baselines.devices import best_device
-from timt_baselines.model import FORMAT_VERSION, Description, Model
+from timt_baselines.model import Description, Model
 from timt_baselines.vocabulary import Vocabulary
 from timt_data.errors import TimtError
 from timt_data.files import StrPath, atomic, write_text
+from timt_data.versioned import read_versioned
 
 DESCRIPTION, WEIGHTS, AVERAGED = "config.json", "model.safetensors", "averaged.safetensors"
 VOCABULARY, ALPHABET = "vocabulary.json", "alphabet.json"
@@ -35,18 +34,8 @@ def save_tensors(
 
 
 def read_description(folder: Path) -> Description:
-    path = folder / DESCRIPTION
-    try:
-        table = json.loads(path.read_bytes())
-        if table["format"] == "timt-model" and table["format_version"] > FORMAT_VERSION:
-            raise TimtError(f"{folder} was written by a later timt. Upgrade timt to use it.")
-        return Description.model_validate(table)
-    except (FileNotFoundError, NotADirectoryError):
-        raise TimtError(
-            f"{folder} is not a run of `timt-baseline train`: it has no {DESCRIPTION}."
-        ) from None
-    except (ValidationError, ValueError, KeyError, TypeError):
-        raise TimtError(f"{path} is damaged, or is not from `timt-baseline train`.") from None
+    run = "a run of `timt-baseline train`"
+    return read_versioned(folder / DESCRIPTION, Description, run, f"from {run}")
 
 
 def untrained_model(folder: Path) -> Model:

@@ -25,15 +25,18 @@ class Vocabulary:
         self._tokenizer = Tokenizer.from_str(definition)
 
     @classmethod
-    def learn(cls, texts: Iterable[str], pieces: int) -> Self:
-        """Every character gets an id, so `pieces` of 0 gives characters alone."""
+    def learn(cls, texts: Sequence[str], pieces: int) -> Self:
+        """Every character gets an id, so `pieces` of 0 gives characters alone. A large alphabet,
+        like that of Chinese, still leaves room for half as many merges as `pieces`."""
+        alphabet = set[str]().union(*texts)
+        size = max(pieces - UNK, len(alphabet) + pieces // 2)
         unknown = "\0"  # labels hold no control characters
         tokenizer = Tokenizer(models.BPE(unk_token=unknown))
         chunk = Regex(r" ?[\p{L}\p{M}]+| ?\p{N}| ?[^ ]")
         tokenizer.pre_tokenizer = pre_tokenizers.Split(chunk, "isolated")
         tokenizer.decoder = decoders.Fuse()
         trainer = trainers.BpeTrainer(
-            vocab_size=max(0, pieces - UNK), special_tokens=[unknown], show_progress=False
+            vocab_size=size, special_tokens=[unknown], show_progress=False
         )
         tokenizer.train_from_iterator((f" {text}" for text in texts), trainer)
         return cls(tokenizer.to_str())

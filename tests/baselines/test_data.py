@@ -35,6 +35,11 @@ def test_text_comes_back_as_it_went_in(pieces):
     assert (len(encoded[0]) > len(texts[0])) == (pieces == 0)
 
 
+def test_a_large_alphabet_leaves_room_for_words():
+    vocabulary = Vocabulary.learn([*SOURCES * 2, "".join(map(chr, range(0x4E00, 0x5200)))], 400)
+    assert len(vocabulary.encode(SOURCES[0])) == 5
+
+
 @pytest.mark.parametrize(
     ("narrow", "wide"),
     [

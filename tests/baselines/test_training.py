@@ -162,11 +162,22 @@ def test_a_folder_with_other_content_is_left_alone(tiny, whole, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def test_a_diverging_run_stops_and_keeps_no_weights(tiny, tmp_path):
+def test_a_diverging_run_stops_and_may_be_tried_again(tiny, tmp_path):
     with pytest.raises(TimtError, match="not finite"):
         trained(tmp_path, tiny, "text", {"train.rate": 1e30})
     assert not list(tmp_path.glob("*.safetensors"))
     assert json.loads((tmp_path / "config.json").read_bytes())["outcome"] is None
+    assert load_model(trained(tmp_path, tiny, "text", {"train.steps": 2})).description.outcome
+
+
+def test_a_second_process_cannot_train_in_the_same_folder(tiny, tmp_path):
+    def intrude(name, done, total):
+        with pytest.raises(TimtError, match="Another process"):
+            trained(tmp_path, tiny, "text", {"train.steps": 3})
+        raise Cut
+
+    with pytest.raises(Cut):
+        trained(tmp_path, tiny, "text", {"train.steps": 9}, progress=intrude)
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,11 @@
 """`manifest.json`: what a dataset was made from, and what it holds."""
 
-import json
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
-from timt_data.errors import TimtError
+from timt_data.versioned import read_versioned
 
 FORMAT_VERSION = 1
 MANIFEST, CARD, REJECTED, DATA = "manifest.json", "README.md", "rejected.jsonl", "data"
@@ -93,13 +92,4 @@ class Manifest(Planned):
 
 
 def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    try:
-        table = json.loads(path.read_bytes())
-        if table["format"] == "timt" and table["format_version"] > FORMAT_VERSION:
-            raise TimtError(f"{folder} was written by a later timt. Upgrade timt to use it.")
-        return Manifest.model_validate(table)
-    except (FileNotFoundError, NotADirectoryError):
-        raise TimtError(f"{folder} is not a finished timt dataset: it has no {MANIFEST}.") from None
-    except (ValidationError, ValueError, KeyError, TypeError):
-        raise TimtError(f"{path} is damaged, or is not a timt manifest.") from None
+    return read_versioned(folder / MANIFEST, Manifest, "a finished timt dataset", "a timt manifest")

@@ -17,7 +17,7 @@ _BUILT_IN = Path(__file__).parent / "files"
 
 
 class Entrant(Section):
-    name: Annotated[str, Field(min_length=1, max_length=100)]
+    name: Annotated[str, Field(min_length=1, max_length=80)]
     model: Annotated[tuple[str, ...], repeated(1), Field(min_length=1, max_length=2)]
     """One, or a recogniser and a translator, which have half of the time each."""
     set: dict[str, Any] = Field(default_factory=dict)

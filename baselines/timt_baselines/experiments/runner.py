@@ -5,6 +5,7 @@ import logging
 import shutil
 from pathlib import Path
 
+from timt_baselines.checkpoint import DESCRIPTION
 from timt_baselines.experiments.plan import Experiment, Row, Run, rows_of
 from timt_baselines.experiments.results import Result, write_results
 from timt_baselines.prediction import predict
@@ -49,7 +50,8 @@ def run_experiment(
     with Workers((root, progress if jobs == 1 else no_progress, jobs > 1), jobs) as pool:
         for done, name in enumerate(pool.map(_train, longest_first, patience=0), 1):
             _log.info("Trained %s, %d of %d.", name, done, len(runs))
-    results = [_result(row, root, references, progress) for row in rows]
+    budget = experiment.preset + (f", {experiment.minutes:g} min" if experiment.minutes else "")
+    results = [_result(row, budget, root, references, progress) for row in rows]
     return write_results(experiment, results, references, root)
 
 
@@ -61,13 +63,16 @@ def _train(context: tuple[Path, Progress, bool], run: Run) -> str:
     return run.name
 
 
-def _result(row: Row, root: Path, references: References, progress: Progress) -> Result:
+def _result(
+    row: Row, budget: str, root: Path, references: References, progress: Progress
+) -> Result:
     folder = root / SUBMISSIONS / references.split / "+".join(run.name for run in row.runs)
     runs = [root / RUNS / run.name for run in row.runs]
-    trained = max((run / "config.json").stat().st_mtime for run in runs)
+    trained = max((run / DESCRIPTION).stat().st_mtime for run in runs)
     if not ((folder / _TIMING).exists() and (folder / _TIMING).stat().st_mtime >= trained):
         shutil.rmtree(folder, ignore_errors=True)
-        done = predict(load_system(runs), references, folder, name=row.name, progress=progress)
+        name = f"{row.name} ({budget})"
+        done = predict(load_system(runs), references, folder, name=name, progress=progress)
         timing = {"samples_per_second": done.samples / done.seconds, "hardware": done.hardware}
         write_text(folder / _TIMING, json.dumps(timing))
     return Result(row, folder, **json.loads((folder / _TIMING).read_bytes()))

@@ -2,28 +2,26 @@
 
 import logging
 import shlex
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 
-import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, PartialState
-from filelock import FileLock, Timeout
 
 from timt_baselines import checkpoint
-from timt_baselines.config import Config
 from timt_baselines.data.batches import Batches
-from timt_baselines.data.material import Material, Texts, extra_text, load_material
+from timt_baselines.data.material import extra_text, load_material
 from timt_baselines.data.paraphrases import cached_paraphrases
 from timt_baselines.devices import best_device
-from timt_baselines.model import Description, Model, Origin
+from timt_baselines.model import Description, Origin
 from timt_baselines.presets import load_config
+from timt_baselines.training.run_folder import alone_in, model_in
 from timt_baselines.training.sizing import new_model
 from timt_baselines.training.trainer import Trainer
 from timt_baselines.training.validation import Validation
-from timt_data.config import differences, toml_value
+from timt_data.config import toml_value
 from timt_data.errors import TimtError
-from timt_data.files import Paths, StrPath, as_strings, new_folder
+from timt_data.files import Paths, StrPath, as_strings
 from timt_data.progress import Progress, no_progress
 
 _log = logging.getLogger(__name__)
@@ -67,12 +65,8 @@ def train(
     round_trip = "text_text" in config.loss.contrasts and config.data.paraphrases == "round_trip"
     paraphrases = cached_paraphrases(material) if round_trip else None
 
-    words = ["timt-baseline", "train", model, "--preset", preset]
-    words += ["--task", task] if task else ["--dataset", str(dataset)]
-    words += ["--minutes", f"{minutes:g}"] if minutes else []
-    words += ["--seed", str(seed)] if seed else []
-    words += [w for key, value in changes.items() for w in ("--set", f"{key}={toml_value(value)}")]
-    words += [word for each in corpus for word in ("--text", each)]
+    options: dict[str, object] = {"preset": preset, "task": task, "dataset": dataset, "seed": seed}
+    options["minutes"] = minutes and f"{minutes:g}"
     texts = [each.digest() for each in (material.texts, extra, paraphrases) if each]
     origin = Origin(
         model=model,
@@ -83,17 +77,19 @@ def train(
         + (f"; {len(extra):,} more of text alone" if extra else ""),
         constrained=bool(task) and not extra,
         digest=" ".join([*texts, material.pictures_digest()]),
-        command=shlex.join(words),
+        command=_command(model, options, changes, corpus),
     )
     with accelerator.main_process_first():
-        started = _started(folder, config, material, extra, origin)
+        started = model_in(
+            folder, config, origin, lambda: new_model(config, material, extra, origin)
+        )
     if started.description.outcome:
         _log.info("%s is already trained.", folder)
         return started.description
     _log.info("%s parameters; %s.", f"{started.parameters:,}", origin.data)
     part = accelerator.process_index, accelerator.num_processes
     batches = Batches(started, material, extra, paraphrases, part)
-    with _alone_in(folder, leads):
+    with alone_in(folder) if leads else nullcontext():
         Trainer(started, Validation(started, material), folder, accelerator).run(batches, progress)
     accelerator.wait_for_everyone()
     return checkpoint.read_description(folder)
@@ -104,40 +100,12 @@ def is_first_process() -> bool:
     return bool(PartialState().is_main_process)
 
 
-def _started(
-    folder: Path, config: Config, material: Material, extra: Texts | None, origin: Origin
-) -> Model:
-    """The model that the folder describes, which is written there first if the run is new."""
-    if not (folder / checkpoint.DESCRIPTION).exists():
-        with new_folder(folder) as stage:
-            checkpoint.save_description(new_model(config, material, extra, origin), stage)
-    torch.manual_seed(origin.seed)
-    model = checkpoint.untrained_model(folder)
-    before, now = model.config.model_dump(), config.model_dump()
-    now["image"]["width"] = config.image.width or model.config.image.width
-    now["train"]["workers"] = model.config.train.workers
-    old = model.description.origin
-    changes = differences(before | {"seed": old.seed}, now | {"seed": origin.seed})
-    changes += ["other data"] * (old.digest != origin.digest or old.task != origin.task)
-    if changes:
-        raise TimtError(
-            f"{folder} holds a run with other settings ({'; '.join(changes[:5])}). Give --out a "
-            f"new folder, or resume it with: {old.command} --out {shlex.quote(str(folder))}"
-        )
-    return model
-
-
-@contextmanager
-def _alone_in(folder: Path, leads: bool) -> Iterator[None]:
-    lock = FileLock(folder / ".lock", timeout=0)
-    try:
-        if leads:
-            lock.acquire()
-            for killed in folder.glob(".*.tmp"):
-                killed.unlink()
-    except Timeout:
-        raise TimtError(f"Another process is training in {folder}.") from None
-    try:
-        yield
-    finally:
-        lock.release()
+def _command(
+    model: str, options: Mapping[str, object], overrides: Mapping[str, object], corpus: list[str]
+) -> str:
+    """The same run as a command line, less its `--out`."""
+    given = [(name, value) for name, value in options.items() if value]
+    given += [("set", f"{key}={toml_value(value)}") for key, value in overrides.items()]
+    given += [("text", each) for each in corpus]
+    words = (word for name, value in given for word in (f"--{name}", str(value)))
+    return shlex.join(["timt-baseline", "train", model, *words])

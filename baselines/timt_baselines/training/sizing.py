@@ -35,7 +35,7 @@ def new_model(config: Config, material: Material, extra: Texts | None, origin: O
     sides = [sources] * bool(needs_sources) + [targets] * config.translates
     if extra:
         sides += extra.take(range(0, len(extra), len(extra) // _SAMPLED + 1))
-    vocabulary = Vocabulary.learn(chain(*sides), config.data.pieces)
+    vocabulary = Vocabulary.learn(list(chain(*sides)), config.data.pieces)
     outputs = heapq.nlargest(200, targets if config.translates else sources, len)
     longest = max(len(vocabulary.encode(text)) for text in outputs)
     slots = 1
