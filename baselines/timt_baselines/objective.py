@@ -1,4 +1,4 @@
-"""The losses. Equation numbers are those of the METIMT paper."""
+"""A model's losses on a batch, and their weighted sum. Equations are those of METIMT."""
 
 import torch
 from torch import Tensor, nn
@@ -7,53 +7,10 @@ from torch.nn import functional
 from timt_baselines.config import Config
 from timt_baselines.cross_entropy import cross_entropy
 from timt_baselines.data.batches import Batch
+from timt_baselines.losses import fiducial_loss, info_nce, pieces_loss, reading_loss
 from timt_baselines.networks.network import Network
 from timt_baselines.networks.sequences import Memory
-from timt_baselines.vocabulary import BLANK, BOS, EOS
-
-
-def info_nce(
-    anchors: Tensor, positives: Tensor, negatives: Tensor, sentences: Tensor, temperature: float
-) -> Tensor:
-    """Equations 7 to 9, averaged over the anchors that have a positive: the first ones.
-
-    The sum under the line has the positive as its term i. Its other terms are the rows of
-    `negatives`, less those that hold the anchor's own sentence.
-    """
-    count = len(positives)
-    with torch.autocast(anchors.device.type, enabled=False):
-        a, p, n = (functional.normalize(each) for each in (anchors[:count], positives, negatives))
-        others = (a @ n.T).masked_fill(sentences[:count, None] == sentences, -torch.inf)
-        similarities = torch.cat([(a * p).sum(1, keepdim=True), others], dim=1) / temperature
-        return -similarities.log_softmax(1)[:, 0].mean()
-
-
-def reading_loss(logits: Tensor, letters: Tensor) -> Tensor:
-    """CTC, for each letter. A picture with no transcript adds nothing."""
-    lengths = (letters != BLANK).sum(1)
-    frames = torch.full_like(lengths, logits.shape[1])
-    scores = logits.float().log_softmax(2).transpose(0, 1)
-    losses = functional.ctc_loss(scores, letters, frames, lengths, BLANK, reduction="none")
-    return (losses * (lengths > 0)).sum() / lengths.sum().clamp(min=1)
-
-
-def pieces_loss(inputs: Tensor, table: Tensor, sources: Tensor) -> Tensor:
-    """CTC of the source's pieces from the encoder's inputs, scored by their own embeddings, so that
-    a picture comes to look like its text. Only the batch's pieces compete, and a sentence with
-    more pieces than there are positions is left out."""
-    pieces = sources.masked_fill(sources == EOS, BLANK)
-    doubled = (pieces[:, 1:] == pieces[:, :-1]) & (pieces[:, 1:] != BLANK)
-    fitting = (pieces != BLANK).sum(1) + doubled.sum(1) <= inputs.shape[1]
-    present, numbers = torch.unique(pieces * fitting[:, None], return_inverse=True)
-    return reading_loss(inputs @ table[present].T, numbers)
-
-
-def fiducial_loss(found: Tensor, true: Tensor) -> Tensor:
-    """The mean distance, in half heights of the true band. Unknown bands add nothing."""
-    true = torch.where(true.isnan(), found.detach(), true)
-    return (
-        (found - true).abs().sum(2) / ((true[:, -1:, 1] - true[:, :1, 1]) / 2).abs().clamp(min=0.05)
-    ).mean()
+from timt_baselines.vocabulary import BOS
 
 
 class Objective(nn.Module):
@@ -103,9 +60,8 @@ class Objective(nn.Module):
             terms["text"] = self._cross_entropy(text.rows(slice(count)), batch.targets)
             if batch.extra_sources is not None and batch.extra_targets is not None:
                 extra = network.encode_text(batch.extra_sources)
-                terms["text"] = (
-                    terms["text"] + self._cross_entropy(extra, batch.extra_targets)
-                ) / 2
+                more = self._cross_entropy(extra, batch.extra_targets)
+                terms["text"] = (terms["text"] + more) / 2
 
         def contrast(anchors: Tensor, positives: Tensor, negatives: Tensor) -> Tensor:
             temperature = self.config.loss.temperature

@@ -7,9 +7,11 @@ from torch.nn import functional
 
 from timt_baselines.cross_entropy import cross_entropy
 from timt_baselines.data.material import Texts
+from timt_baselines.losses import fiducial_loss, info_nce, pieces_loss, reading_loss
+from timt_baselines.networks.rectifier import edge_fiducials
 from timt_baselines.networks.sequences import Memory
-from timt_baselines.objective import Objective, info_nce, reading_loss
-from timt_baselines.vocabulary import BOS, PAD
+from timt_baselines.objective import Objective
+from timt_baselines.vocabulary import BOS, EOS, PAD
 
 
 def test_info_nce_on_a_worked_case():
@@ -37,6 +39,24 @@ def test_ctc_on_a_worked_case():
     paths = 0.6 * 0.7 + 0.6 * 0.3 + 0.4 * 0.7
     assert reading_loss(odds.log(), torch.tensor([[1]])).item() == pytest.approx(-log(paths))
     assert reading_loss(odds.log(), torch.tensor([[1, 1]])).isinf()
+
+
+def test_the_pieces_loss_on_a_worked_case():
+    """Piece 4 is in no sentence and the second sentence cannot fit, so 5 meets only the blank."""
+    table = torch.tensor([[0.0], [0], [0], [0], [9], [1], [9]])
+    sources = torch.tensor([[5, EOS, PAD], [6, 6, EOS]])
+    inputs = torch.tensor([[[log(3)], [0]]] * 2)
+    paths = 0.75 * 0.5 + 0.75 * 0.5 + 0.25 * 0.5
+    assert pieces_loss(inputs, table, sources).item() == pytest.approx(-log(paths))
+
+
+def test_the_fiducial_loss_on_a_worked_case():
+    band = edge_fiducials() * torch.tensor([1, 0.5])
+    found = torch.stack([band + torch.tensor([0, 0.1]), band]).requires_grad_()
+    loss = fiducial_loss(found, torch.stack([band, band * torch.nan]))
+    loss.backward()
+    assert loss.item() == pytest.approx((0.1 / 0.5 + 0) / 2)
+    assert found.grad[0].any() and not found.grad[1].any()
 
 
 @pytest.mark.parametrize("smoothing", [0, 0.1])

@@ -54,13 +54,14 @@ def write_results(
     if transcripts:
         heading = "## BLEU by the recognition error of the first pipeline"
         parts += heading, markdown_table(_by_recognition(reports))
+    minutes = f"{experiment.minutes:g}min" if experiment.minutes else ""
     about = (
         experiment.title[:40],
         Path(references.name).name[:40],
         references.split,
         experiment.preset,
     )
-    stem = "-".join(re.findall(r"[^\W_]+", f"{' '.join(about)} {experiment.minutes or ''}".lower()))
+    stem = "-".join(re.findall(r"[^\W_]+", f"{' '.join(about)} {minutes}".lower()))
     figures = comparison.as_json()
     for system, result, control in zip(figures["systems"], results, controls, strict=True):
         system |= {"shuffled_bleu": control, "samples_per_second": result.samples_per_second}
