@@ -92,6 +92,10 @@ class Model:
         return parse_pair(self.description.pair)
 
     @property
+    def transcribes(self) -> bool:
+        return self.config.sees and bool(self.config.loss.reading or not self.config.translates)
+
+    @property
     def parameters(self) -> int:
         return sum(each.numel() for each in self.network.parameters())
 

@@ -18,6 +18,8 @@ _log = logging.getLogger(__name__)
 
 _FILLED = 0.8, 0.2
 """The shares of its width and height that a line takes up in a picture of that line alone."""
+_LINE_SHAPED = 3
+"""Times as wide as high."""
 
 
 def image_files(paths: Paths) -> list[Path]:
@@ -45,8 +47,9 @@ def lines_in(picture: Pixels) -> list[Pixels]:
         width, height = size_of(quads[0])
         if width > _FILLED[0] * picture.shape[1] and height > _FILLED[1] * picture.shape[0]:
             return [picture]
-    # The detector misses some lines that are cropped tight.
-    return [upright(picture, quad) for quad in quads if min(size_of(quad)) > 1] or [picture]
+    if not quads and picture.shape[1] >= _LINE_SHAPED * picture.shape[0]:
+        return [picture]  # the detector misses some lines that are cropped tight
+    return [upright(picture, quad) for quad in quads if min(size_of(quad)) > 1]
 
 
 def translate_images(system: System, paths: Paths, *, whole: bool = False) -> Iterator[Output]:
@@ -59,4 +62,7 @@ def translate_images(system: System, paths: Paths, *, whole: bool = False) -> It
         lines = system.read([picture] if whole else lines_in(picture))
         # A decoder would make up a sentence for a picture that has no letters.
         read = [line for line in lines if line.get("transcript") != ""]
-        yield {"file": str(file)} | {key: "\n".join(each[key] for each in read) for key in lines[0]}
+        if not read:
+            _log.info("%s: no text was found.", file)
+        fields = system.fields
+        yield {"file": str(file)} | {key: "\n".join(each[key] for each in read) for key in fields}

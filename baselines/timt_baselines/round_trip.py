@@ -60,7 +60,7 @@ def paraphrase(
                 task=task,
                 dataset=dataset,
                 minutes=minutes,
-                overrides={"data.reverse": reverse},
+                overrides={"data.reverse": reverse, "train.checkpoints": 2, "train.averaged": 1},
                 progress=progress,
             )
     if len(through) != 2:

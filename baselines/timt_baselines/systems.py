@@ -38,6 +38,12 @@ class System:
         presets = " + ".join(dict.fromkeys(each.preset for each in origins))
         return f"{titles} ({presets})" + " on the true text" * (not self.reader)
 
+    @property
+    def fields(self) -> list[str]:
+        """Of each output."""
+        transcribes = bool(self.reader and self.reader.transcribes)
+        return ["transcript"] * transcribes + ["translation"] * bool(self.pair.target)
+
     def read(self, images: Iterable[Pixels]) -> list[Output]:
         """From pictures of one line each."""
         if not self.reader:
@@ -76,7 +82,7 @@ def load_system(name: StrPath | Sequence[StrPath], beam: int | None = None) -> S
     if not rest:
         return System(first, None, beam) if first.config.sees else System(None, first, beam)
     (second,) = rest
-    if not (first.config.sees and (first.config.loss.reading or not first.config.translates)):
+    if not first.transcribes:
         raise TimtError(f"{names[0]} writes no transcripts. Start with a recogniser, like ocr-ctc.")
     if not (second.config.translates and second.config.loss.text):
         raise TimtError(f"{names[1]} has not learnt to translate text. End with a model like text.")

@@ -98,6 +98,8 @@ def test_a_photo_is_read_line_by_line_and_a_blank_one_gives_nothing(tiny, tmp_pa
     class Reading:
         """In place of a trained system: it is the cutting into lines that is tested."""
 
+        fields = "transcript", "translation"
+
         def read(self, lines):
             texts = [
                 rapid_reader().read_line(np.pad(each, 20, "edge")[..., 20:23]) for each in lines
