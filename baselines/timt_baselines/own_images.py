@@ -42,6 +42,8 @@ def lines_in(picture: Pixels) -> list[Pixels]:
     quads = [
         np.stack([row[0].quad[0], row[-1].quad[1], row[-1].quad[2], row[0].quad[3]])
         for row in rapid_reader().rows(picture)
+        # A round thing often passes for a digit, and a number needs no translation.
+        if any(char.isalpha() for piece in row for char in piece.text)
     ]
     if len(quads) == 1:
         width, height = size_of(quads[0])
