@@ -74,14 +74,20 @@ def located(run: StrPath) -> Path:
     return path
 
 
+def on_hub(name: str) -> tuple[str, str | None]:
+    """The repository and the revision of `hf:OWNER/NAME[@REVISION]`."""
+    repo, _, revision = name.removeprefix(HUB).partition("@")
+    return repo, revision or None
+
+
 def _downloaded(name: str) -> Path:
     import httpx
     from huggingface_hub import snapshot_download
 
-    repo, _, revision = name.removeprefix(HUB).partition("@")
+    repo, revision = on_hub(name)
     files = [DESCRIPTION, VOCABULARY, ALPHABET, WEIGHTS]
     try:
-        return Path(snapshot_download(repo, revision=revision or None, allow_patterns=files))
+        return Path(snapshot_download(repo, revision=revision, allow_patterns=files))
     except (OSError, ValueError, httpx.HTTPError) as error:
         raise TimtError(f"{name} cannot be fetched from the Hub: {_first_line(error)}") from None
 

@@ -1,11 +1,11 @@
 """The device, the precision and the loaders that suit this machine."""
 
-import os
 import platform
 import re
 from pathlib import Path
 
 import torch
+from loky import cpu_count
 
 from timt_baselines.config import Training
 
@@ -27,8 +27,7 @@ def loader_count(train: Training, device: torch.device, processes: int) -> int:
     """On a CPU, the cores are better spent on the network than on waiting for a loader."""
     if train.workers >= 0:
         return train.workers
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    share = (cores or 1) // processes
+    share = int(cpu_count()) // processes
     return min(16, share - 1) if device.type == "cuda" and share > 1 else share // 8
 
 

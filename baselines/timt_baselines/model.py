@@ -103,19 +103,19 @@ class Model:
     def device(self) -> torch.device:
         return next(self.network.parameters()).device
 
+    @torch.no_grad()
     def read(self, images: Iterable[Pixels], search: Search | None = None) -> list[Output]:
         """From pictures of one line each, RGB or grey."""
         self.network.eval()
         config, outputs = self.config, []
         for batch in batches((fitted(image, config.image) for image in images), BATCH):
             frames, found = self.frames(batch), {}
-            if config.loss.reading:
-                with torch.no_grad():
-                    paths = best_path(self.network.reader(frames))
+            decodes = config.decoder.kind != "ctc"
+            if config.loss.reading and (config.translates or not decodes):
+                paths = best_path(self.network.reader(frames))
                 found["transcript"] = self._texts(paths, self.alphabet, self.pair.source)
-            if config.decoder.kind != "ctc":
-                with torch.no_grad():
-                    memory = self.network.encode_frames(frames)
+            if decodes:
+                memory = self.network.encode_frames(frames)
                 found[config.decoder.output] = self._searched(memory, search)
             outputs += [
                 dict(zip(found, row, strict=True)) for row in zip(*found.values(), strict=True)

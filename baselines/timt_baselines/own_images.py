@@ -59,6 +59,7 @@ def translate_images(system: System, paths: Paths, *, whole: bool = False) -> It
 
     `whole` takes each image as one line, and is much faster.
     """
+    fields = system.fields
     for file in image_files(paths):
         picture = read_image(file)
         lines = system.read([picture] if whole else lines_in(picture))
@@ -66,5 +67,4 @@ def translate_images(system: System, paths: Paths, *, whole: bool = False) -> It
         read = [line for line in lines if line.get("transcript") != ""]
         if not read:
             _log.info("%s: no text was found.", file)
-        fields = system.fields
         yield {"file": str(file)} | {key: "\n".join(each[key] for each in read) for key in fields}

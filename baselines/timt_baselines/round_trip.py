@@ -84,8 +84,7 @@ def load_translator(name: StrPath, pair: LanguagePair) -> Model | HubTranslator:
         if not (model.config.loss.text and all(map(same_language, model.pair, pair))):
             raise TimtError(f"{name} does not translate text from {pair.source} to {pair.target}.")
         return model
-    repo, _, revision = str(name).removeprefix(checkpoint.HUB).partition("@")
-    on_hub = str(name).startswith(checkpoint.HUB)
-    return (
-        HubTranslator(repo, pair, revision or None) if on_hub else HubTranslator(str(folder), pair)
-    )
+    if not str(name).startswith(checkpoint.HUB):
+        return HubTranslator(str(folder), pair)
+    repo, revision = checkpoint.on_hub(str(name))
+    return HubTranslator(repo, pair, revision)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,7 @@ class Texts:
         pairs = [(self.sources[row].as_py(), self.targets[row].as_py()) for row in rows]
         return [source for source, _ in pairs], [target for _, target in pairs]
 
+    @cached_property
     def digest(self) -> str:
         state = xxh3_128()
         for pair in self:

@@ -11,7 +11,7 @@ from timt_data.files import cache_folder, write_text
 
 def paraphrases_path(material: Material) -> Path:
     """Named by the text, so that a task and a dataset of the same pairs share it."""
-    return cache_folder() / "paraphrases" / f"{material.texts.digest()}.jsonl"
+    return cache_folder() / "paraphrases" / f"{material.texts.digest}.jsonl"
 
 
 def store_paraphrases(material: Material, paraphrases: Sequence[str]) -> Path:

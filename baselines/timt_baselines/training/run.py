@@ -67,7 +67,7 @@ def train(
 
     options: dict[str, object] = {"preset": preset, "task": task, "dataset": dataset, "seed": seed}
     options["minutes"] = minutes and f"{minutes:g}"
-    texts = [each.digest() for each in (material.texts, extra, paraphrases) if each]
+    texts = [each.digest for each in (material.texts, extra, paraphrases) if each]
     origin = Origin(
         model=model,
         preset=preset,
