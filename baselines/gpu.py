@@ -1,7 +1,8 @@
 """All GPU measurements, for a machine with no network.
 
 `pack` runs where timt is installed. `run` needs only this file, the bundle, and a Python with the
-packages in `EXPECTED`. It leaves one archive of submissions and logs, and no weights.
+packages in `EXPECTED`. It leaves one archive of submissions and logs. Its only weights
+are those of the stages that draw, whose pages have to be read by OCR.
 """
 
 import argparse
@@ -17,12 +18,13 @@ from importlib.util import find_spec
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-TASK, CORPUS = "lines-multi30k-en-de", "multi30k"
+LINES, PAGES, CORPUS = "lines-multi30k-en-de", "mtit-multi30k-de-en", "multi30k"
 LIMIT_BYTES, LIMIT_SECONDS = 64 << 20, 540
 
 EXPECTED = (
     "accelerate cloudpickle cv2 filelock httpx jinja2 lxml matplotlib numpy PIL pyarrow rich "
-    "sacrebleu safetensors scipy skimage sklearn tensorboard tokenizers torch typer xxhash yaml"
+    "sacrebleu safetensors scipy skimage sklearn tensorboard tokenizers torch "
+    "transformers typer xxhash yaml"
 )
 CARRIED = (
     "annotated-types loky orjson pycld2 pydantic pydantic-core pyicu-wheels rapidfuzz simplejpeg "
@@ -68,12 +70,13 @@ def _stage_packages(site: Path, python: str, names: list[str]) -> None:
 
 
 def _stage_fonts(site: Path) -> None:
-    """Every font package, holding only the files that the task can draw with."""
+    """Every font package, holding only the files that the tasks can draw with."""
     from timt_bench.material import task_renderer
     from timt_bench.task import load_task
     from timt_data.catalogues import package_folder, read_catalogue
 
-    used = {path for each in task_renderer(load_task(TASK)).fonts.families for path in each.sha256}
+    sets = [task_renderer(load_task(task)).fonts for task in (LINES, PAGES)]
+    used = {path for fonts in sets for family in fonts.families for path in family.sha256}
     for family in (each for each in read_catalogue("fonts")["family"] if "module" in each):
         home, copy = package_folder(family["package"], family["module"]), site / family["module"]
         copy.mkdir(exist_ok=True)
@@ -85,26 +88,56 @@ def _stage_fonts(site: Path) -> None:
 
 def commands(step: str, rehearsal: bool) -> list[Command]:
     """What follows `python -m`, run in the folder of results. Runs stay outside it."""
-    preset, task = ["--preset", "debug" if rehearsal else "fast"], ["--task", TASK]
+    name = PAGES if step in ("umtit", "umtit-speed", "drawing") else LINES
+    preset, task = ["--preset", "debug" if rehearsal else "fast"], ["--task", name]
+    brief, few = ["--preset", "debug", "--steps", "8"] * rehearsal, ["--samples", "8"] * rehearsal
 
-    def trained(model: str, *more: str) -> list[Command]:
-        run, out = f"../runs/{model}", f"submissions/{TASK}/{model}-fast"
+    def train(model: str, *more: str) -> Command:
         return [
-            ["timt_baselines", "train", model, *preset, *task, *more, "--out", run],
-            ["timt_baselines", "predict", run, *task, "--out", out],
+            "timt_baselines",
+            "train",
+            model,
+            *preset,
+            *task,
+            *more,
+            "--out",
+            f"../runs/{model}",
         ]
 
-    if step == "metimt":
-        return trained("metimt")
-    if step == "text":
-        return trained("text", "--minutes", "0.05" if rehearsal else "3")
-    if step == "speed":
-        brief = ["--preset", "debug", "--steps", "8"] * rehearsal
-        return [
+    def predict(model: str) -> Command:
+        out = f"submissions/{name}/{model}-fast"
+        return ["timt_baselines", "predict", f"../runs/{model}", *task, "--out", out]
+
+    steps = {
+        "metimt": [train("metimt"), predict("metimt")],
+        "text": [train("text", "--minutes", "0.05" if rehearsal else "3"), predict("text")],
+        "speed": [
             ["benchmarks.speed.training", *task, *brief],
-            trained("metimt", "--minutes", "0.1" if rehearsal else "1")[0],
-            ["benchmarks.speed.decoding", "../runs/metimt", *task, *["--samples", "8"] * rehearsal],
-        ]
+            train("metimt", "--minutes", "0.1" if rehearsal else "1"),
+            ["benchmarks.speed.decoding", "../runs/metimt", *task, *few],
+        ],
+        "umtit": [train("umtit", "--stage", "translator"), predict("umtit")],
+        "umtit-speed": [
+            [
+                "benchmarks.speed.training",
+                "--model",
+                "umtit",
+                "--preset",
+                each,
+                *task,
+                *more,
+                *brief,
+            ]
+            for each, more in (("fast", []), ("paper", ["--steps", "40"]))
+        ],
+        "drawing": [
+            train("umtit", "--stage", "tokeniser"),
+            train("umtit", "--stage", "generator"),
+            ["benchmarks.speed.generation", "../runs/umtit", *task, "--samples", "16", *few],
+        ],
+    }
+    if step in steps:
+        return steps[step]
     from timt_baselines.experiments.plan import load_experiment, rows_of
 
     rows = rows_of(load_experiment(step))
@@ -132,9 +165,14 @@ def run(step: str, bundle: Path, out: Path, rehearsal: bool) -> None:
         finally:
             out.mkdir(parents=True, exist_ok=True)
             with tarfile.open(out / f"{step}.tar.gz", "w:gz") as archive:
-                archive.add(work, step, filter=lambda f: None if "safetensors" in f.name else f)
+                archive.add(work, step, filter=_returned)
             if (log := work / "results" / "log.txt").exists():
                 print(log.read_text(encoding="utf-8"))
+
+
+def _returned(file: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    draws = file.name.endswith(("tokeniser/model.safetensors", "generator/model.safetensors"))
+    return file if draws or "safetensors" not in file.name else None
 
 
 def _logged(command: Command, folder: Path, seconds: float) -> None:
@@ -154,7 +192,8 @@ def main() -> None:
     packing, running = actions.add_parser("pack"), actions.add_parser("run")
     packing.add_argument("--python", default="3.12", help="that of the GPU machine")
     packing.add_argument("--also", action="append", default=[], metavar="PACKAGE")
-    running.add_argument("step", help="metimt, text, speed, or a built-in experiment like rivals")
+    steps = "metimt, text, speed, umtit, umtit-speed, drawing, or an experiment like rivals"
+    running.add_argument("step", help=steps)
     running.add_argument("--out", type=Path, required=True)
     running.add_argument("--rehearse", action="store_true", help="briefly, with the preset debug")
     options = parser.parse_args()

@@ -8,10 +8,10 @@ import torch
 from safetensors.torch import load_file
 
 from timt_baselines import load_config, train
-from timt_baselines.data.batches import Batches
 from timt_baselines.data.material import load_material
-from timt_baselines.model import Origin
-from timt_baselines.training.sizing import new_model
+from timt_baselines.description import Origin
+from timt_baselines.training.stage import Job
+from timt_baselines.training.translator_stage import TranslatorStage
 from timt_data import read_rows
 from timt_data.effects.encode import decode
 from timt_data.progress import no_progress
@@ -43,18 +43,25 @@ def trained(out, dataset, model="metimt", overrides=None, **options):
     return out
 
 
-def untrained(dataset, model="metimt", overrides=None, preset="debug", extra=None):
+def untrained(dataset, model="metimt", overrides=None, preset="debug", text=()):
     """A model and its batches."""
+    made, lesson = with_lesson(dataset, model, overrides, preset, text)
+    return made, lesson.batches
+
+
+def with_lesson(dataset, model, overrides=None, preset="debug", text=()):
     config = load_config(model, preset, overrides)
     material = load_material(None, dataset, config, no_progress)
     about = {"task": None, "data": "", "constrained": False, "digest": "", "command": ""}
+    origin = Origin(model=model, preset=preset, seed=0, **about)
+    stage = TranslatorStage(Job(Path(), config, material, text, origin, (0, 1), no_progress))
     torch.manual_seed(0)
-    made = new_model(config, material, extra, Origin(model=model, preset=preset, seed=0, **about))
-    return made, Batches(made, material, extra, None)
+    made = stage.new()
+    return made, stage.lesson(made)
 
 
-def pictures(dataset, split="train"):
-    return [decode(row["source_image"]["bytes"]) for row in read_rows(dataset, split)]
+def pictures(dataset, split="train", side="source"):
+    return [decode(row[f"{side}_image"]["bytes"]) for row in read_rows(dataset, split)]
 
 
 def same_weights(one, other):

@@ -4,7 +4,7 @@ import json
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -75,7 +75,8 @@ def validated(
 def setting_keys(model: type[BaseModel]) -> list[str]:
     keys = []
     for name, field in model.model_fields.items():
-        section = field.annotation
+        optional = type(None) in get_args(field.annotation)
+        section = get_args(field.annotation)[0] if optional else field.annotation
         nested = isinstance(section, type) and issubclass(section, BaseModel)
         keys += [f"{name}.{key}" for key in setting_keys(section)] if nested else [name]  # type: ignore[arg-type]
     return keys
@@ -108,10 +109,11 @@ def differences(before: Any, after: Any, key: str = "") -> list[str]:
     return [f"{key} was {before}, is now {after}"] if before != after else []
 
 
-def as_toml(settings: BaseModel) -> str:
+def as_toml(settings: BaseModel | Mapping[str, Any]) -> str:
     """Every value, section by section."""
     lines = []
-    for key, value in settings.model_dump(mode="json").items():
+    table = settings.model_dump(mode="json") if isinstance(settings, BaseModel) else settings
+    for key, value in table.items():
         entries = value if isinstance(value, dict) else {key: value}
         if entries is value:
             lines.append(f"\n[{key}]")
@@ -119,11 +121,11 @@ def as_toml(settings: BaseModel) -> str:
     return "\n".join(lines)
 
 
-def parse_override(setting: str) -> tuple[str, object]:
+def parse_override(setting: str, example: str = "font.size=24") -> tuple[str, object]:
     """`KEY=VALUE`. The value is TOML, a list without its brackets, or else plain text."""
     key, equals, value = (part.strip() for part in setting.partition("="))
     if not equals:
-        raise TimtError(f"--set takes KEY=VALUE, like font.size=24, not {setting!r}.")
+        raise TimtError(f"--set takes KEY=VALUE, like {example}, not {setting!r}.")
     for spelling in (value, f"[{value}]"):
         try:
             return key, tomllib.loads(f"value = {spelling}")["value"]

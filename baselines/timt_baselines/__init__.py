@@ -9,6 +9,7 @@ from timt_data.lazy import lazy_names
 
 if TYPE_CHECKING:
     from timt_baselines.checkpoint import load_model as load_model
+    from timt_baselines.drawing.assessment import score_pages as score_pages
     from timt_baselines.experiments.plan import load_experiment as load_experiment
     from timt_baselines.experiments.runner import run_experiment as run_experiment
     from timt_baselines.own_images import translate_images as translate_images
@@ -28,6 +29,7 @@ _HOMES = {
     "plot_runs": "plots",
     "predict": "prediction",
     "run_experiment": "experiments.runner",
+    "score_pages": "drawing.assessment",
     "train": "training.run",
     "translate_images": "own_images",
 }

@@ -1,15 +1,18 @@
 """A model's files. All are JSON or safetensors, so loading one runs nothing."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from timt_baselines.description import Description
 from timt_baselines.devices import best_device
-from timt_baselines.model import Description, Model
+from timt_baselines.hub import briefly, located
+from timt_baselines.model import LineModel, Model
+from timt_baselines.trainee import D, Trainee
 from timt_baselines.vocabulary import Vocabulary
 from timt_data.errors import TimtError
 from timt_data.files import StrPath, atomic, write_text
@@ -17,12 +20,14 @@ from timt_data.versioned import read_versioned
 
 DESCRIPTION, WEIGHTS, AVERAGED = "config.json", "model.safetensors", "averaged.safetensors"
 VOCABULARY, ALPHABET = "vocabulary.json", "alphabet.json"
-HUB = "hf:"
+_FILES = [f"*{name}" for name in (DESCRIPTION, VOCABULARY, ALPHABET, WEIGHTS)]
+
+T = TypeVar("T", bound=Trainee[Any])
 
 
-def save_description(model: Model, folder: Path) -> None:
-    write_text(folder / VOCABULARY, model.vocabulary.definition)
-    write_text(folder / ALPHABET, model.alphabet.definition)
+def save_description(model: Trainee[Any], folder: Path) -> None:
+    for name, vocabulary in zip((VOCABULARY, ALPHABET), model.vocabularies, strict=False):
+        write_text(folder / name, vocabulary.definition)
     write_text(folder / DESCRIPTION, model.description.model_dump_json(indent=2))
 
 
@@ -33,27 +38,44 @@ def save_tensors(
         save_file({name: each.contiguous() for name, each in tensors.items()}, scratch, metadata)
 
 
-def read_description(folder: Path) -> Description:
+def read_description(folder: Path, kind: type[D]) -> D:
     run = "a run of `timt-baseline train`"
-    return read_versioned(folder / DESCRIPTION, Description, run, f"from {run}")
+    return read_versioned(folder / DESCRIPTION, kind, run, f"from {run}")
+
+
+def read_vocabulary(path: Path) -> Vocabulary:
+    try:
+        return Vocabulary(path.read_text(encoding="utf-8"))
+    except Exception as error:  # `tokenizers` raises nothing narrower
+        raise _damaged(path, error) from None
+
+
+def model_class(description: Description) -> type[Model]:
+    if not description.page:
+        return LineModel
+    from timt_baselines.pages.model import PageModel  # `transformers` takes seconds to import
+
+    return PageModel
 
 
 def untrained_model(folder: Path) -> Model:
     """The model that a folder describes, without its weights."""
-    description, vocabularies = read_description(folder), []
-    for path in (folder / VOCABULARY, folder / ALPHABET):
-        try:
-            vocabularies.append(Vocabulary(path.read_text(encoding="utf-8")))
-        except Exception as error:  # `tokenizers` raises nothing narrower
-            raise _damaged(path, error) from None
-    return Model(description, *vocabularies)
+    description = read_description(folder, Description)
+    vocabularies = [read_vocabulary(folder / name) for name in (VOCABULARY, ALPHABET)]
+    try:
+        return model_class(description)(description, *vocabularies)
+    except (ValueError, TypeError) as error:
+        raise _damaged(folder / DESCRIPTION, error) from None
 
 
 def load_model(run: StrPath) -> Model:
     """A run's best weights, those of one file in it, or `hf:OWNER/NAME[@REVISION]`."""
-    path = located(run)
+    return with_weights(untrained_model, located_run(run))
+
+
+def with_weights(untrained: Callable[[Path], T], path: Path) -> T:
     folder, weights = (path.parent, path) if path.is_file() else (path, path / WEIGHTS)
-    model = untrained_model(folder)
+    model = untrained(folder)
     if not weights.exists():
         raise TimtError(f"{folder} has no weights yet. Run its `train` command again to go on.")
     try:
@@ -64,37 +86,9 @@ def load_model(run: StrPath) -> Model:
     return model
 
 
-def located(run: StrPath) -> Path:
-    """Its folder or file on this machine. From the Hub, only our own files are fetched."""
-    path = _downloaded(str(run)) if str(run).startswith(HUB) else Path(run).expanduser()
-    if not path.exists():
-        raise TimtError(
-            f"{run}: no such run. Give a folder that `train` wrote, or {HUB}OWNER/NAME."
-        )
-    return path
-
-
-def on_hub(name: str) -> tuple[str, str | None]:
-    """The repository and the revision of `hf:OWNER/NAME[@REVISION]`."""
-    repo, _, revision = name.removeprefix(HUB).partition("@")
-    return repo, revision or None
-
-
-def _downloaded(name: str) -> Path:
-    import httpx
-    from huggingface_hub import snapshot_download
-
-    repo, revision = on_hub(name)
-    files = [DESCRIPTION, VOCABULARY, ALPHABET, WEIGHTS]
-    try:
-        return Path(snapshot_download(repo, revision=revision, allow_patterns=files))
-    except (OSError, ValueError, httpx.HTTPError) as error:
-        raise TimtError(f"{name} cannot be fetched from the Hub: {_first_line(error)}") from None
+def located_run(run: StrPath) -> Path:
+    return located(run, _FILES, "run. Give a folder that `train` wrote")
 
 
 def _damaged(path: Path, error: Exception) -> TimtError:
-    return TimtError(f"{path} is damaged, or belongs to another run ({_first_line(error)}).")
-
-
-def _first_line(error: Exception) -> str:
-    return re.sub(r"\s+", " ", str(error))[:200]
+    return TimtError(f"{path} is damaged, or belongs to another run ({briefly(error)}).")

@@ -16,7 +16,7 @@ MAX_WIDTH = 4096
 
 class Image(Section):
     backbone: Literal["none", "resnet", "vgg", "small"]
-    """`none` makes a model of text alone."""
+    """Of a model that reads lines. With `none` it reads pages, or text alone."""
     channels: Annotated[Whole, Field(ge=16, le=2048)]
     """Of the backbone's last layer. The other layers keep their proportions."""
     rectifier: Literal["none", "tps", "band"]
@@ -34,6 +34,31 @@ class Image(Section):
         return self
 
 
+class Page(Section):
+    """The encoder of a model that reads whole pages."""
+
+    weights: str
+    """A pretrained Swin or ViT, as hf:OWNER/NAME or a folder. Its own sizes then hold."""
+    em: Weight
+    """Pages are scaled until their text has so many pixels to the em. 0 keeps their size."""
+    color: bool
+    patch: Annotated[Whole, Field(ge=2, le=32)]
+    width: Annotated[Whole, Field(ge=32, le=512, multiple_of=32)]
+    """Of Swin's first stage. It doubles with each."""
+    depths: Annotated[tuple[Layers, ...], repeated(1), Field(min_length=1, max_length=4)]
+    window: Annotated[Whole, Field(ge=2, le=16)]
+    context: Layers
+    """Convolutional blocks after Swin."""
+    trim: bool
+    """Whether the blank foot of a page is cut off, and its blank cells are left out."""
+    grouped: bool
+    """Whether cells are grouped by the pieces that the reading head finds, and labelled so."""
+    pictured: Annotated[Share, Field(gt=0)]
+    """The share of a batch that is shown as pages. The rest is given as text."""
+    invented: Annotated[Weight, Field(le=4)]
+    """Pages of random words, to learn reading from, as a share of a batch."""
+
+
 class Stack(Section):
     layers: Layers
     width: Size
@@ -48,14 +73,17 @@ class Stack(Section):
 
 
 class Encoder(Stack):
-    kind: Literal["transformer", "bilstm"]
+    kind: Literal["transformer", "bilstm", "none"]
     shared: bool
     """Whether text goes through the images' encoder, or has one of its own."""
 
 
 class Decoder(Stack):
-    kind: Literal["transformer", "lstm", "ctc"]
-    output: Literal["translation", "transcript"]
+    kind: Literal["transformer", "lstm", "ctc", "bart"]
+    output: Literal["translation", "transcript", "both"]
+    """`both` is `<src>…</src><tgt>…</tgt>`."""
+    weights: str = ""
+    """A pretrained BART, mBART or TrOCR, as for `page.weights`. Its vocabulary comes with it."""
 
 
 class Reader(Section):
@@ -121,10 +149,47 @@ class Training(Section):
     workers: Annotated[Whole, Field(ge=-1, le=256)]
     """Processes that make batches. -1 chooses."""
 
+    @model_validator(mode="after")
+    def _has_budget(self) -> Self:
+        if bool(self.minutes) == bool(self.steps):
+            raise ValueError("Give train.minutes or train.steps, one of them")
+        return self
+
 
 class Search(Section):
     beam: Annotated[Whole, Field(ge=1, le=64)]
     length_penalty: Weight
+    early_stopping: bool = False
+    """Whether a search ends as soon as `beam` hypotheses have."""
+
+
+class Tokeniser(Stack):
+    """ViT-VQGAN. Its encoder and its decoder each have the stack's sizes."""
+
+    size: Annotated[Whole, Field(ge=32, le=1024)]
+    """Pages are scaled until their longer side has so many pixels."""
+    patch: Annotated[Whole, Field(ge=4, le=32)]
+    codes: Annotated[Whole, Field(ge=2, le=65_536)]
+    code_width: Annotated[Whole, Field(ge=2, le=256)]
+    trim: bool
+    """Whether blank patches all get the first code, and pass the networks by."""
+    neighbours: bool
+    """Whether the decoder's input for a patch has the eight codes around it."""
+    commitment: Weight
+    perceptual: Weight
+    perceptual_weights: str
+    """A pretrained ResNet, whose features the perceptual loss compares."""
+    adversarial: Weight
+    train: Training
+
+
+class Generator(Section):
+    units: Literal["characters", "words"]
+    encoder: Stack
+    decoder: Stack
+    pointer: Weight
+    """The weight of a loss that tracks which unit the next patch shows. 0 does without."""
+    train: Training
 
 
 class Config(Section):
@@ -136,10 +201,18 @@ class Config(Section):
     data: Data
     train: Training
     search: Search
+    page: Page | None = None
+    tokeniser: Tokeniser | None = None
+    generator: Generator | None = None
+    """These two are stages of their own, and are stored with their own weights."""
+
+    @property
+    def sees_lines(self) -> bool:
+        return self.image.backbone != "none"
 
     @property
     def sees(self) -> bool:
-        return self.image.backbone != "none"
+        return self.sees_lines or self.page is not None
 
     @property
     def has_reader(self) -> bool:
@@ -152,11 +225,11 @@ class Config(Section):
 
     @property
     def embeds_sources(self) -> bool:
-        return self.has_text_path or bool(self.loss.pieces)
+        return self.has_text_path or bool(self.loss.pieces or (self.page and self.page.grouped))
 
     @property
     def translates(self) -> bool:
-        return self.decoder.output == "translation"
+        return self.decoder.output != "transcript"
 
     @model_validator(mode="after")
     def _agrees(self) -> Self:
@@ -164,10 +237,7 @@ class Config(Section):
         on_images = (
             loss.contrasts.keys() - {"text_text"} or loss.image or loss.reading or loss.pieces
         )
-        faults = {
-            "Give train.minutes or train.steps, one of them": (
-                bool(self.train.minutes) == bool(self.train.steps)
-            ),
+        faults: dict[str, object] = {
             "A model of text alone has loss.text, and no loss on images": (
                 not self.sees and (on_images or loss.fiducials or not loss.text)
             ),
@@ -181,6 +251,16 @@ class Config(Section):
                 self.sees and self.image.rectifier == "band" and not loss.fiducials
             ),
         }
+        if page := self.page:
+            faults |= {
+                "A model of pages has the decoder `bart`": self.decoder.kind != "bart",
+                "page.grouped needs loss.reading": page.grouped and not loss.reading,
+                "page.pictured under 1 needs loss.text": page.pictured < 1 and not loss.text,
+            }
+        else:
+            own = {self.decoder.kind, self.decoder.output, self.encoder.kind}
+            message = "`bart`, `both`, `none` and decoder.weights are for models of pages"
+            faults[message] = own & {"bart", "both", "none"} or self.decoder.weights
         if found := [message for message, fault in faults.items() if fault]:
             raise ValueError(". ".join(found))
         return self

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import torch
 
 from timt_baselines.devices import best_device
+from timt_baselines.hub import loading
 from timt_baselines.length_batches import by_length
 from timt_data.errors import TimtError
 from timt_data.languages import LanguagePair, language, language_name
@@ -18,18 +19,14 @@ class HubTranslator:
 
     def __init__(self, name: str, pair: LanguagePair, revision: str | None = None) -> None:
         from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
-        from transformers.utils import logging
 
-        logging.disable_progress_bar()
         options = {"revision": revision, "trust_remote_code": False}
-        try:
+        with loading(name):
             kind = AutoConfig.from_pretrained(name, **options).model_type
             if kind not in (*_ONE_DIRECTION, *_PROMPTED):
                 raise TimtError(f"{name} is a {kind} model. Give an OPUS-MT, FSMT or T5 model.")
             self._tokenizer = AutoTokenizer.from_pretrained(name, **options)
             model = AutoModelForSeq2SeqLM.from_pretrained(name, use_safetensors=True, **options)
-        except (OSError, ValueError) as error:
-            raise TimtError(f"{name} did not load: {str(error).splitlines()[0]}") from None
         self._model = model.to(best_device()).eval()
         self.parameters: int = model.num_parameters()
         source, target = (language_name(language(code).base) for code in pair.sides)

@@ -1,10 +1,20 @@
 """The contrastive loss, and the three losses that help. Equations are those of METIMT."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from timt_baselines.vocabulary import BLANK, EOS
+
+
+def weighted(
+    terms: Mapping[str, Tensor], weights: Mapping[str, float]
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """What an objective gives the trainer: the weighted sum, and each term."""
+    total = torch.stack([weights[name] * term for name, term in terms.items()]).sum()
+    return total, {name: term.detach() for name, term in terms.items()}
 
 
 def info_nce(
@@ -23,10 +33,17 @@ def info_nce(
         return -similarities.log_softmax(1)[:, 0].mean()
 
 
-def reading_loss(logits: Tensor, letters: Tensor) -> Tensor:
-    """CTC, for each letter. A picture with no transcript adds nothing."""
+def fitting(labels: Tensor, frames: Tensor | int) -> Tensor:
+    """A label that CTC cannot lay on its frames is left blank."""
+    doubled = (labels[:, 1:] == labels[:, :-1]) & (labels[:, 1:] != BLANK)
+    return labels * ((labels != BLANK).sum(1) + doubled.sum(1) <= frames)[:, None]
+
+
+def reading_loss(logits: Tensor, letters: Tensor, frames: Tensor | None = None) -> Tensor:
+    """CTC, for each letter. `frames` counts each row's own. A picture with no transcript adds
+    nothing."""
     lengths = (letters != BLANK).sum(1)
-    frames = torch.full_like(lengths, logits.shape[1])
+    frames = torch.full_like(lengths, logits.shape[1]) if frames is None else frames
     scores = logits.float().log_softmax(2).transpose(0, 1)
     losses = functional.ctc_loss(scores, letters, frames, lengths, BLANK, reduction="none")
     return (losses * (lengths > 0)).sum() / lengths.sum().clamp(min=1)
@@ -36,10 +53,8 @@ def pieces_loss(inputs: Tensor, table: Tensor, sources: Tensor) -> Tensor:
     """CTC of the source's pieces from the encoder's inputs, scored by their own embeddings, so that
     a picture comes to look like its text. Only the batch's pieces compete, and a sentence with
     more pieces than there are positions is left out."""
-    pieces = sources.masked_fill(sources == EOS, BLANK)
-    doubled = (pieces[:, 1:] == pieces[:, :-1]) & (pieces[:, 1:] != BLANK)
-    fitting = (pieces != BLANK).sum(1) + doubled.sum(1) <= inputs.shape[1]
-    present, numbers = torch.unique(pieces * fitting[:, None], return_inverse=True)
+    pieces = fitting(sources.masked_fill(sources == EOS, BLANK), inputs.shape[1])
+    present, numbers = torch.unique(pieces, return_inverse=True)
     return reading_loss(inputs @ table[present].T, numbers)
 
 

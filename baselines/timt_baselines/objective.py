@@ -1,25 +1,58 @@
 """A model's losses on a batch, and their weighted sum. Equations are those of METIMT."""
 
-import torch
+from abc import ABC, abstractmethod
+from collections.abc import Set
+
 from torch import Tensor, nn
 from torch.nn import functional
 
 from timt_baselines.config import Config
 from timt_baselines.cross_entropy import cross_entropy
 from timt_baselines.data.batches import Batch
-from timt_baselines.losses import fiducial_loss, info_nce, pieces_loss, reading_loss
-from timt_baselines.networks.network import Network
+from timt_baselines.losses import fiducial_loss, info_nce, pieces_loss, reading_loss, weighted
+from timt_baselines.networks.network import LineNetwork
 from timt_baselines.networks.sequences import Memory
+from timt_baselines.networks.translator import Translator
 from timt_baselines.vocabulary import BOS
 
 
-class Objective(nn.Module):
-    def __init__(self, network: Network, config: Config) -> None:
+class Objective(nn.Module, ABC):
+    def __init__(self, network: Translator, config: Config) -> None:
         super().__init__()
         self.network, self.config = network, config
 
+    @abstractmethod
     def weights(self, apart: bool) -> dict[str, float]:
-        """Of the terms that are on: equations 10 and 13, and what helps them."""
+        """Of the terms that are on."""
+
+    def forward(self, batch: Batch, apart: bool = False) -> tuple[Tensor, dict[str, Tensor]]:
+        weights = self.weights(apart)
+        return weighted(self.terms(batch, weights.keys()), weights)
+
+    @abstractmethod
+    def terms(self, batch: Batch, wanted: Set[str]) -> dict[str, Tensor]: ...
+
+    def _translation(self, text: Memory, targets: Tensor, batch: Batch) -> Tensor:
+        """From text. The batch's extra pairs have half of the weight."""
+        own = self._cross_entropy(text, targets)
+        if batch.extra_sources is None or batch.extra_targets is None:
+            return own
+        extra = self.network.encode_text(batch.extra_sources)
+        return (own + self._cross_entropy(extra, batch.extra_targets)) / 2
+
+    def _cross_entropy(self, memory: Memory, targets: Tensor) -> Tensor:
+        """Equations 6 and 12, for each token."""
+        inputs = functional.pad(targets[:, :-1], (1, 0), value=BOS)
+        states = self.network.decoder(self.network.embedding(inputs), memory)
+        table, smoothing = self.network.embedding.weight, self.config.loss.label_smoothing
+        return cross_entropy(states, table, targets, smoothing)
+
+
+class LineObjective(Objective):
+    network: LineNetwork
+
+    def weights(self, apart: bool) -> dict[str, float]:
+        """Equations 10 and 13, and what helps them."""
         config, loss = self.config, self.config.loss
         weights = {
             "fiducials": loss.fiducials * (config.image.rectifier != "none"),
@@ -32,9 +65,8 @@ class Objective(nn.Module):
             weights |= loss.contrasts
         return {name: float(weight) for name, weight in weights.items() if weight}
 
-    def forward(self, batch: Batch, apart: bool = False) -> tuple[Tensor, dict[str, Tensor]]:
-        """The weighted sum, and each term."""
-        network, wanted, count = self.network, self.weights(apart), len(batch.targets)
+    def terms(self, batch: Batch, wanted: Set[str]) -> dict[str, Tensor]:
+        network, count = self.network, len(batch.targets)
         terms: dict[str, Tensor] = {}
         if batch.images is not None:
             assert batch.fiducials is not None and batch.letters is not None
@@ -43,25 +75,21 @@ class Objective(nn.Module):
                 terms["fiducials"] = fiducial_loss(fiducials, batch.fiducials)
             if "reading" in wanted:
                 terms["reading"] = reading_loss(network.reader(frames), batch.letters)
-        if wanted.keys() & {"image", "pieces"}:
+        if wanted & {"image", "pieces"}:
             inputs = network.merge(frames)
         if "pieces" in wanted:
             assert batch.sources is not None
             terms["pieces"] = pieces_loss(
-                inputs[:count], network.source_table, batch.sources[:count]
+                inputs[:count], network.sources.weight, batch.sources[:count]
             )
         if "image" in wanted:
             image = network.encoder(Memory(inputs))
             terms["image"] = self._cross_entropy(image.rows(slice(count)), batch.targets)
-        if wanted.keys() & {"text", "text_text", "text_image"}:
+        if wanted & {"text", "text_text", "text_image"}:
             assert batch.sources is not None
             text = network.encode_text(batch.sources)
         if "text" in wanted:
-            terms["text"] = self._cross_entropy(text.rows(slice(count)), batch.targets)
-            if batch.extra_sources is not None and batch.extra_targets is not None:
-                extra = network.encode_text(batch.extra_sources)
-                more = self._cross_entropy(extra, batch.extra_targets)
-                terms["text"] = (terms["text"] + more) / 2
+            terms["text"] = self._translation(text.rows(slice(count)), batch.targets, batch)
 
         def contrast(anchors: Tensor, positives: Tensor, negatives: Tensor) -> Tensor:
             temperature = self.config.loss.temperature
@@ -76,12 +104,4 @@ class Objective(nn.Module):
         if "text_image" in wanted:
             pooled = image.pooled()
             terms["text_image"] = contrast(text.pooled(), pooled[:count], pooled)
-        total = torch.stack([wanted[name] * term for name, term in terms.items()]).sum()
-        return total, {name: term.detach() for name, term in terms.items()}
-
-    def _cross_entropy(self, memory: Memory, targets: Tensor) -> Tensor:
-        """Equations 6 and 12, for each token."""
-        inputs = functional.pad(targets[:, :-1], (1, 0), value=BOS)
-        states = self.network.decoder(self.network.embed(inputs), memory)
-        table, smoothing = self.network.embedding.weight, self.config.loss.label_smoothing
-        return cross_entropy(states, table, targets, smoothing)
+        return terms

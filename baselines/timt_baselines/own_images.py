@@ -1,16 +1,21 @@
 """Translating a user's image files."""
 
+import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
-from timt_baselines.model import Output
+from timt_baselines.model import BATCH, Output
+from timt_baselines.prediction import with_pages
 from timt_baselines.systems import System
 from timt_data.arrays import Pixels
+from timt_data.batches import batches
 from timt_data.errors import TimtError
-from timt_data.files import Paths, as_strings, find_files
+from timt_data.files import Paths, StrPath, as_strings, find_files, new_folder
 from timt_data.media import is_image, read_image, size_of, upright
 from timt_data.ocr.readers import rapid_reader
 
@@ -54,17 +59,42 @@ def lines_in(picture: Pixels) -> list[Pixels]:
     return [upright(picture, quad) for quad in quads if min(size_of(quad)) > 1]
 
 
-def translate_images(system: System, paths: Paths, *, whole: bool = False) -> Iterator[Output]:
+def translate_images(
+    system: System, paths: Paths, *, whole: bool = False, out: StrPath | None = None
+) -> Iterator[Output]:
     """For each image in turn, its `file` and the system's outputs, with a line for each of its own.
 
-    `whole` takes each image as one line, and is much faster.
+    `whole` takes each image as one line, and is much faster; a model of pages always takes it
+    whole. The new folder `out` gets `outputs.jsonl`, and the pages of a system that draws.
     """
-    fields = system.fields
-    for file in image_files(paths):
-        picture = read_image(file)
-        lines = system.read([picture] if whole else lines_in(picture))
+    files, rows = image_files(paths), []
+    names = _page_names(files)
+    with new_folder(out) if out else nullcontext() as folder:
+        for batch in batches(files, BATCH if whole or system.reads_pages else 1):
+            outputs: Iterable[Output] = _outputs(system, batch, whole or system.reads_pages)
+            if folder and system.drawer:
+                outputs = with_pages(system, list(outputs), folder, list(islice(names, len(batch))))
+            for output in outputs:
+                rows.append(f"{json.dumps(output, ensure_ascii=False)}\n")
+                yield output
+        if folder:
+            (folder / "outputs.jsonl").write_bytes("".join(rows).encode(errors="replace"))
+
+
+def _outputs(system: System, files: Sequence[Path], whole: bool) -> Iterator[Output]:
+    pictures = map(read_image, files)
+    found = [[each] for each in system.read(pictures)] if whole else None
+    for file, lines in zip(files, found or map(system.read, map(lines_in, pictures)), strict=True):
         # A decoder would make up a sentence for a picture that has no letters.
-        read = [line for line in lines if line.get("transcript") != ""]
+        read = [line for line in lines if line.get("transcript", line.get("translation"))]
         if not read:
             _log.info("%s: no text was found.", file)
-        yield {"file": str(file)} | {key: "\n".join(each[key] for each in read) for key in fields}
+        texts = {key: "\n".join(each[key] for each in read) for key in system.fields}
+        yield {"file": str(file)} | texts
+
+
+def _page_names(files: Sequence[Path]) -> Iterator[str]:
+    """Each file's own, with its number if another has the same."""
+    stems = [file.stem[:60].encode(errors="replace").decode().lstrip(".") for file in files]
+    clashing = len({stem.casefold() for stem in stems}) < len(stems) or not all(stems)
+    return (f"{f'{number}-' * clashing}{stem}.png" for number, stem in enumerate(stems, 1))

@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from sklearn.manifold import TSNE
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from timt_baselines.checkpoint import load_model, read_description
-from timt_baselines.data.pictures import fitted
+from timt_baselines.checkpoint import WEIGHTS, load_model, read_description
+from timt_baselines.description import Description
 from timt_baselines.model import BATCH, Model
 from timt_baselines.prediction import check_suits
+from timt_baselines.presets import STAGES
 from timt_baselines.systems import System
 from timt_baselines.training.trainer import LOGS
 from timt_bench.references import References
@@ -37,13 +38,16 @@ def plot_runs(
     The features are those of `samples`: by default the validation split of the first run's task.
     """
     folders = [Path(run).expanduser() for run in runs]
-    descriptions = list(map(read_description, folders))
+    descriptions = [read_description(folder, Description) for folder in folders]
     names = [folder.resolve().name for folder in folders]
     names = list(map(str, runs)) if len(set(names)) < len(names) else names
     figures = {CURVES: _curves(dict(zip(names, map(read_curves, folders), strict=True)))}
     if not samples and (task := descriptions[0].origin.task):
         samples = References.of_task(task, "validation")
-    both = [each.config.sees and each.config.has_text_path for each in descriptions]
+    both = [
+        each.config.sees and each.config.has_text_path and (folder / WEIGHTS).exists()
+        for each, folder in zip(descriptions, folders, strict=True)
+    ]
     if samples and any(both):
         chosen = [(n, load_model(f)) for n, f, has in zip(names, folders, both, strict=True) if has]
         figures[FEATURES] = _features(dict(chosen), samples)
@@ -55,11 +59,17 @@ def plot_runs(
 
 def read_curves(run: Path) -> Curves:
     """Steps and values by their name in TensorBoard. Steps that were taken again count once."""
-    if not (run / LOGS).is_dir():
+    logs = {"": run / LOGS} | {f" ({stage})": run / stage / LOGS for stage in STAGES[1:]}
+    logs = {stage: folder for stage, folder in logs.items() if folder.is_dir()}
+    if not logs:
         raise TimtError(f"{run} has no logs: {LOGS}/ is missing.")
-    log = EventAccumulator(str(run / LOGS), {"scalars": 0}).Reload()
-    events = {tag: log.Scalars(tag) for tag in log.Tags()["scalars"]}
-    return {tag: ([e.step for e in own], [e.value for e in own]) for tag, own in events.items()}
+    curves = {}
+    for stage, folder in logs.items():
+        log = EventAccumulator(str(folder), {"scalars": 0}).Reload()
+        for tag in log.Tags()["scalars"]:
+            events = log.Scalars(tag)
+            curves[tag + stage] = [each.step for each in events], [each.value for each in events]
+    return curves
 
 
 def panels(count: int, height: float = 3) -> tuple[Figure, list[Axes]]:
@@ -98,11 +108,8 @@ def pooled_features(model: Model, samples: References) -> tuple[np.ndarray, np.n
     check_suits(System(model, None), samples)
     if not samples.sources or len(samples.sources) < 3:
         raise TimtError(f"Features need three samples with source text; {samples.name} lacks them.")
-    stored = islice(samples.column("source_image"), _SAMPLES)
-    pictures = (fitted(decode(image["bytes"]), model.config.image) for image in stored)
-    with torch.no_grad():
-        encoded = map(model.network.encode_frames, map(model.frames, batches(pictures, BATCH)))
-        images = torch.cat([memory.pooled() for memory in encoded])
+    pictures = (decode(each["bytes"]) for each in islice(samples.column("source_image"), _SAMPLES))
+    images = torch.cat([model.image_memory(batch).pooled() for batch in batches(pictures, BATCH)])
     both = images, model.text_memory(samples.sources[:_SAMPLES]).pooled()
     first, second = (torch.nn.functional.normalize(each).cpu().numpy() for each in both)
     return first, second

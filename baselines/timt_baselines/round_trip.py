@@ -8,6 +8,7 @@ from typing import NamedTuple
 from timt_baselines import checkpoint
 from timt_baselines.data.material import load_material
 from timt_baselines.data.paraphrases import paraphrases_path, store_paraphrases
+from timt_baselines.hub import HUB, on_hub
 from timt_baselines.hub_translator import HubTranslator
 from timt_baselines.model import Model
 from timt_baselines.presets import load_config
@@ -78,13 +79,13 @@ def paraphrase(
 
 
 def load_translator(name: StrPath, pair: LanguagePair) -> Model | HubTranslator:
-    folder = checkpoint.located(name)
+    folder = checkpoint.located_run(name)
     if folder.is_file() or (folder / checkpoint.VOCABULARY).exists():
         model = checkpoint.load_model(folder)
         if not (model.config.loss.text and all(map(same_language, model.pair, pair))):
             raise TimtError(f"{name} does not translate text from {pair.source} to {pair.target}.")
         return model
-    if not str(name).startswith(checkpoint.HUB):
+    if not str(name).startswith(HUB):
         return HubTranslator(str(folder), pair)
-    repo, revision = checkpoint.on_hub(str(name))
+    repo, revision = on_hub(str(name))
     return HubTranslator(repo, pair, revision)

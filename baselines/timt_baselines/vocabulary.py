@@ -23,6 +23,7 @@ class Vocabulary:
         self.definition = definition
         """The JSON of a `tokenizers.Tokenizer`."""
         self._tokenizer = Tokenizer.from_str(definition)
+        self._tokenizer.encode_special_tokens = True  # those of a pretrained one stay text
 
     @classmethod
     def learn(cls, texts: Sequence[str], pieces: int) -> Self:
@@ -44,6 +45,10 @@ class Vocabulary:
     def __len__(self) -> int:
         return UNK + int(self._tokenizer.get_vocab_size())
 
+    def pieces(self) -> list[str]:
+        """In the order of their ids, from UNK on."""
+        return [self._tokenizer.id_to_token(each) or "" for each in range(len(self) - UNK)]
+
     def encode(self, text: str) -> list[int]:
         # The space makes a first word the same pieces as a later one.
         return [UNK + each for each in self._tokenizer.encode(f" {text}").ids]
@@ -54,6 +59,11 @@ class Vocabulary:
     def letters(self, text: str) -> list[int]:
         """Of a vocabulary of characters: one id for each."""
         return self.encode(text)[1:]
+
+    def units(self, text: str) -> list[int]:
+        """For each character, the position of its piece among those of `encode`."""
+        spans = self._tokenizer.encode(f" {text}").offsets
+        return [index for index, (start, end) in enumerate(spans) for _ in range(start, end)][1:]
 
     def decode(self, ids: Iterable[int]) -> str:
         text = self._tokenizer.decode([each - UNK for each in ids if each > UNK])

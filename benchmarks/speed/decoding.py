@@ -8,7 +8,6 @@ from itertools import islice
 import torch
 
 from timt_baselines import devices, load_model
-from timt_baselines.data.pictures import fitted
 from timt_baselines.model import BATCH, Model
 from timt_baselines.search import beam_search
 from timt_bench import References
@@ -24,8 +23,7 @@ def timed(model: Model, images: list[Pixels], size: int) -> tuple[float, list[li
     began, found = time.perf_counter(), []
     search, longest = model.config.search, model.description.longest
     for batch in batches(images, size):
-        frames = model.frames([fitted(image, model.config.image) for image in batch])
-        memory = model.network.encode_frames(frames)
+        memory = model.image_memory(batch)
         found += beam_search(model.network, memory, search, longest, cached=size > 1)
     return len(images) / (time.perf_counter() - began), found
 

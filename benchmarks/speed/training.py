@@ -4,7 +4,7 @@ import argparse
 import tempfile
 import time
 
-from timt_baselines import load_model, train
+from timt_baselines import load_config, load_model, train
 from timt_data.process import KEPT_FOR_TENSORS, tune_memory
 
 
@@ -17,7 +17,9 @@ def measure(options: argparse.Namespace, precision: str) -> float:
             times.append(time.perf_counter())
 
     overrides = {"train.steps": options.steps, "train.precision": precision}
-    overrides |= {"train.checkpoints": 1, "data.validation": 8, "data.paraphrases": "word_dropout"}
+    overrides |= {"train.checkpoints": 1, "data.validation": 8}
+    if not load_config(options.model, options.preset).page:
+        overrides |= {"data.paraphrases": "word_dropout"}
     with tempfile.TemporaryDirectory() as out:
         described = train(
             options.model,
@@ -25,6 +27,7 @@ def measure(options: argparse.Namespace, precision: str) -> float:
             preset=options.preset,
             task=options.task,
             overrides=overrides,
+            stage="translator",
             progress=note,
         )
         parameters = load_model(out).parameters

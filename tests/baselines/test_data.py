@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import SENTENCES, build, sample, write_lines, write_sides
 
 from timt_baselines import load_config, load_model, paraphrase
-from timt_baselines.data.batches import Batches
+from timt_baselines.data.line_batches import LineBatches
 from timt_baselines.data.material import extra_text, load_material
 from timt_baselines.data.order import Order
 from timt_baselines.data.paraphrases import cached_paraphrases
@@ -89,7 +89,9 @@ def test_fresh_pictures_change_with_the_epoch_and_processes_share_a_batch(tiny):
     model, batches = untrained(tiny, overrides=fresh)
     shown = [image.numpy().tobytes() for step in (0, 1) for image in batches.batch(step).images]
     assert len(set(shown)) == len(shown)
-    parts = [Batches(model, material_of(tiny, fresh), None, None, (n, 2)).batch(0) for n in (0, 1)]
+    parts = [
+        LineBatches(model, material_of(tiny, fresh), None, None, (n, 2)).batch(0) for n in (0, 1)
+    ]
     shared = torch.cat([part.sentences for part in parts])
     assert sorted(shared.tolist()) == sorted(batches.batch(0).sentences.tolist())
 
@@ -150,7 +152,7 @@ def test_round_trips_are_stored_and_become_the_positives(tiny, learnt, tmp_path,
     assert paraphrase(dataset=tiny, through=[learnt("text"), back])[1:] == (8, 8)
     material = material_of(tiny)
     model = load_model(trained(tmp_path / "run", tiny, overrides=wanted))
-    batch = Batches(model, material, None, cached_paraphrases(material)).batch(0)
+    batch = LineBatches(model, material, None, cached_paraphrases(material)).batch(0)
     rows = [SOURCES.index(model.vocabulary.decode(row)) for row in batch.sources[:8].tolist()]
     for row, tokens in zip(rows, batch.sources[8:], strict=True):
         assert tokens[tokens > EOS].tolist() == model.vocabulary.encode(expected[row])

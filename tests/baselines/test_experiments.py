@@ -18,7 +18,7 @@ def experiment_file(folder, dataset, *lines):
 @pytest.mark.parametrize("preset", ["paper", "fast", "cpu"])
 def test_each_row_of_a_shipped_experiment_is_another_system(name, preset):
     rows = rows_of(load_experiment(name, {"preset": preset, "minutes": 10}))
-    systems = {tuple(run.name for run in row.runs) for row in rows}
+    systems = {(row.entrant.early_stopping, *(run.name for run in row.runs)) for row in rows}
     assert len(systems) == len(rows) > 1
     assert {sum(run.arguments["minutes"] for run in row.runs) for row in rows} == {10}
 

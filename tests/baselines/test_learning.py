@@ -8,7 +8,7 @@ from timt_bench import References, score
 from timt_data import Corpus, LineRenderer, build_dataset
 from timt_data.errors import TimtError
 
-READERS = [name for name in model_titles() if load_config(name, "debug").sees]
+READERS = [name for name in model_titles() if load_config(name, "debug").sees_lines]
 
 
 @pytest.mark.parametrize("name", READERS)

@@ -3,14 +3,14 @@ from math import exp, log, sqrt
 import pytest
 import torch
 from baseline_support import untrained
+from support import write_sides
 from torch.nn import functional
 
 from timt_baselines.cross_entropy import cross_entropy
-from timt_baselines.data.material import Texts
 from timt_baselines.losses import fiducial_loss, info_nce, pieces_loss, reading_loss
 from timt_baselines.networks.rectifier import edge_fiducials
 from timt_baselines.networks.sequences import Memory
-from timt_baselines.objective import Objective
+from timt_baselines.objective import LineObjective
 from timt_baselines.vocabulary import BOS, EOS, PAD
 
 
@@ -81,7 +81,7 @@ def test_each_term_and_the_total_follow_the_papers_equations(tiny):
     plain = {"image.rectifier": "tps", "loss.fiducials": 0}
     model, batches = untrained(tiny, overrides=plain | {f"loss.{k}": v for k, v in weights.items()})
     network, batch = model.network.eval(), batches.batch(0)
-    total, terms = Objective(network, model.config)(batch)
+    total, terms = LineObjective(network, model.config)(batch)
 
     count = len(batch.targets)
     images = [network.encode_frames(network.eye(each[None]).frames) for each in batch.images]
@@ -92,7 +92,7 @@ def test_each_term_and_the_total_follow_the_papers_equations(tiny):
         scores = []
         for memory, target in zip(memories, batch.targets, strict=False):
             tokens = target[target != PAD].tolist()
-            states = network.decoder(network.embed(torch.tensor([[BOS, *tokens[:-1]]])), memory)
+            states = network.decoder(network.embedding(torch.tensor([[BOS, *tokens[:-1]]])), memory)
             scores += network.logits(states)[0].log_softmax(1)[range(len(tokens)), tokens].tolist()
         return -sum(scores) / len(scores)
 
@@ -123,14 +123,14 @@ def test_each_term_and_the_total_follow_the_papers_equations(tiny):
 def test_a_weight_of_zero_removes_that_term_alone(tiny, name):
     def terms(overrides):
         model, batches = untrained(tiny, overrides=overrides)
-        return set(Objective(model.network, model.config)(batches.batch(0))[1])
+        return set(LineObjective(model.network, model.config)(batches.batch(0))[1])
 
     assert terms({}) - terms({f"loss.{name}": 0}) == {name}
 
 
-def test_extra_text_trains_the_text_task_alone(tiny):
-    model, batches = untrained(tiny, extra=Texts([("A red door.", "Eine rote Tür.")] * 8))
-    objective, batch = Objective(model.network.eval(), model.config), batches.batch(0)
+def test_extra_text_trains_the_text_task_alone(tiny, tmp_path):
+    model, batches = untrained(tiny, text=write_sides(tmp_path, [("A red door.", "Rote Tür.")] * 8))
+    objective, batch = LineObjective(model.network.eval(), model.config), batches.batch(0)
     with_it, without = objective(batch)[1], objective(batch._replace(extra_sources=None))[1]
     assert [name for name in without if with_it[name] != without[name]] == ["text"]
 
@@ -138,4 +138,4 @@ def test_extra_text_trains_the_text_task_alone(tiny):
 def test_the_longest_label_fits_the_readers_frames(tiny):
     model, batches = untrained(tiny, "ocr-ctc", {"image.width": 32})
     assert model.description.slots > 1
-    assert Objective(model.network, model.config)(batches.batch(0))[0].isfinite()
+    assert LineObjective(model.network, model.config)(batches.batch(0))[0].isfinite()

@@ -5,10 +5,11 @@ from baseline_support import untrained
 from scipy.interpolate import RBFInterpolator
 
 from timt_baselines import load_config
-from timt_baselines.data.pictures import Line
+from timt_baselines.data.pictures import fiducials
+from timt_baselines.data.stored import Shown
 from timt_baselines.networks.backbones import BACKBONES, fewest_frames
 from timt_baselines.networks.dropout import Dropout
-from timt_baselines.networks.network import Network
+from timt_baselines.networks.network import LineNetwork
 from timt_baselines.networks.rectifier import (
     BandLocaliser,
     PointLocaliser,
@@ -24,7 +25,7 @@ def millions(module):
 
 
 def test_metimt_has_the_papers_size():
-    network = Network(load_config("metimt", "paper", {"image.width": 320}), 32_000, 100, 1)
+    network = LineNetwork(load_config("metimt", "paper", {"image.width": 320}), 32_000, 100, 1)
     layers = [m for m in network.eye.backbone.modules() if isinstance(m, torch.nn.Conv2d)]
     assert sum(layer.kernel_size != (1, 1) for layer in layers) == 29
     assert millions(network.eye.backbone) == pytest.approx(44.26, abs=0.01)
@@ -41,7 +42,7 @@ def test_backbones_give_one_row_of_frames(name, frames):
 @pytest.mark.parametrize("preset", ["paper", "fast", "cpu", "debug"])
 def test_every_model_has_every_preset(preset):
     configs = {name: load_config(name, preset) for name in model_titles()}
-    helps = {(c.image, c.loss.reading, c.loss.fiducials) for c in configs.values() if c.sees}
+    helps = {(c.image, c.loss.reading, c.loss.fiducials) for c in configs.values() if c.sees_lines}
     assert (len(helps) == 1) == (preset != "paper")
 
 
@@ -69,9 +70,9 @@ def test_true_fiducials_straighten_a_skewed_line():
 
     tilted = {"warp.skew": 5, "warp.wave_share": 0, "extras.masks": True}
     drawn = lines(FLAT_GROUND | UNDEGRADED | tilted).render("HALF THE MEN LEFT THE HALL", "en")
-    line = Line(drawn.mask.array, drawn.word_columns.quads, drawn.style["font_size"])
+    line = Shown.of_picture(drawn)._replace(pixels=drawn.mask.array)
     mask = torch.tensor(line.pixels, dtype=torch.float32)[None, None]
-    ink = ThinPlateSpline(24, 256)(mask, torch.tensor(line.fiducials())[None])[0, 0]
+    ink = ThinPlateSpline(24, 256)(mask, torch.tensor(fiducials(line))[None])[0, 0]
     left, right = ((part.sum(1) @ torch.arange(24.0)) / part.sum() for part in ink.chunk(2, 1))
     assert abs(left - right) < 1
     assert ink[[0, -1]].max() == 0
@@ -94,7 +95,7 @@ def test_bfloat16_attention_keeps_both_masks(tiny):
 
     def states(half):
         with torch.autocast("cpu", torch.bfloat16, enabled=half):
-            return network.decoder(network.embed(batch.targets), network.encode_text(sources))
+            return network.decoder(network.embedding(batch.targets), network.encode_text(sources))
 
     assert 0 < (states(True) - states(False)).abs().max() < 0.05
 

@@ -1,4 +1,5 @@
 from itertools import product
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -6,18 +7,21 @@ from baseline_support import pictures, trained
 
 from timt_baselines import load_config, load_model
 from timt_baselines.config import Search
-from timt_baselines.networks.network import Network
+from timt_baselines.networks.network import LineNetwork
+from timt_baselines.networks.sequences import Cache, Decoder, Memory
 from timt_baselines.search import beam_search, best_path
 from timt_baselines.vocabulary import BOS, EOS, UNK
 
 LONGEST = 14
 
 
-@pytest.fixture(scope="module", params=["transformer", "lstm"])
-def unsure(request, tiny, tmp_path_factory):
+@pytest.fixture(scope="module", params=["transformer", "lstm", "bart"])
+def unsure(request, tiny, tiny_pages, tmp_path_factory):
     """A half-trained network, and a padded batch whose outputs differ in length."""
     settings = {"decoder.kind": request.param, "decoder.layers": 2, "train.steps": 9}
-    model = load_model(trained(tmp_path_factory.mktemp("unsure"), tiny, "text", settings))
+    kind = (tiny_pages, "umtit-translation") if request.param == "bart" else (tiny, "text")
+    run = trained(tmp_path_factory.mktemp("unsure"), *kind, settings, stage="translator")
+    model = load_model(run)
     texts = [
         "A dog.",
         "Who runs so well today?",
@@ -34,7 +38,7 @@ def search(beam, penalty=1):
 
 @torch.no_grad()
 def next_scores(network, memory, tokens):
-    states = network.decoder(network.embed(torch.tensor([[BOS, *tokens]])), memory)
+    states = network.decoder(network.embedding(torch.tensor([[BOS, *tokens]])), memory)
     return network.logits(states)[0].log_softmax(1)
 
 
@@ -71,7 +75,7 @@ def test_a_cached_batch_equals_uncached_sentences(unsure, beam):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_wide_beam_finds_the_likeliest_sentence(seed):
     torch.manual_seed(seed)
-    network = Network(load_config("text", "debug"), UNK + 4, 1, 1).eval()
+    network = LineNetwork(load_config("text", "debug"), UNK + 4, 1, 1).eval()
     for weight in network.decoder.parameters():
         torch.nn.init.normal_(weight, std=0.7)
     memory = network.encode_text(torch.tensor([[4, 5, 6]]))
@@ -82,6 +86,30 @@ def test_a_wide_beam_finds_the_likeliest_sentence(seed):
 
     every = [list(each) for n in range(4) for each in product(range(UNK + 1, UNK + 4), repeat=n)]
     assert beam_search(network, memory, search(64, 0), 3) == [max(every, key=likelihood)]
+
+
+def test_early_stopping_gives_up_on_a_longer_and_better_sentence():
+    class Scripted(Decoder):
+        """The likeliest way is four times token 4, but two shorter ones end before it does."""
+
+        forward = None
+
+        def start(self, memory):
+            return Cache([], [torch.zeros(1, 0)])
+
+        def step(self, inputs, cache):
+            written = torch.cat([cache.by_hypothesis[0], inputs[:, None]], dim=1)
+            odds = torch.full((len(inputs), 6), 1e-6)
+            odds[:, [EOS, 4]] = torch.tensor([0.1, 0.9] if written.shape[1] < 5 else [1, 1e-6])
+            return odds.log(), Cache([], [written])
+
+    network = SimpleNamespace(decoder=Scripted(), embedding=torch.Tensor.float, logits=lambda x: x)
+
+    def found(early):
+        search = Search(beam=2, length_penalty=1, early_stopping=early)
+        return beam_search(network, Memory(torch.zeros(1, 1, 1)), search, LONGEST)
+
+    assert (found(False), found(True)) == ([[4, 4, 4, 4]], [[4]])
 
 
 def test_the_best_path_merges_repeats_but_not_across_a_blank():

@@ -15,6 +15,7 @@ from timt_baselines.plots import read_curves
 from timt_baselines.training import trainer
 from timt_baselines.training.optimisers import Muon
 from timt_baselines.training.schedule import dropout_at, progress_of, rate_at
+from timt_baselines.training.validation import Validation
 from timt_data import Corpus, build_dataset
 from timt_data.errors import TimtError
 
@@ -80,7 +81,7 @@ def test_the_best_and_the_averaged_checkpoint(tiny, tmp_path, monkeypatch):
         seen.append({k: v.clone() for k, v in self._model.network.state_dict().items()})
         return {"bleu": next(scores)}
 
-    monkeypatch.setattr(trainer.Validation, "__call__", validate)
+    monkeypatch.setattr(Validation, "__call__", validate)
     outcome = load_model(trained(tmp_path, tiny, overrides=NOISY)).description.outcome
     assert (outcome.score, outcome.weights) == (9, "step 6")
     best, averaged = (load_file(tmp_path / name) for name in FILES)
@@ -190,6 +191,12 @@ def test_a_second_process_cannot_train_in_the_same_folder(tiny, tmp_path):
         ("metimt", {"encoder.heads": 5}, "no even multiple"),
         ("metimt", {"train.minutes": 1, "train.steps": 5}, "one of them"),
         ("text", {"loss.image": 1}, "text alone"),
+        ("metimt", {"page.em": 12}, "no use for page.em"),
+        ("metimt", {"decoder.output": "both"}, "for models of pages"),
+        ("umtit", {"image.height": 64}, "no use for image.height"),
+        ("umtit", {"loss.reading": 0}, "page.grouped needs"),
+        ("umtit", {"tokeniser.code": 64}, "Did you mean 'tokeniser.codes'"),
+        ("trocr", {"generator.units": "words"}, "no use for generator.units"),
     ],
 )
 def test_bad_settings_are_named(model, overrides, message):

@@ -15,6 +15,7 @@ for command in (
     training.train,
     using.predict,
     using.translate,
+    using.score_pages,
     training.paraphrase,
     using.plot,
     training.experiment,

@@ -19,10 +19,15 @@ System = Annotated[
     str,
     Argument(
         metavar="RUN|SYSTEM",
-        help="A folder that `train` wrote, hf:OWNER/NAME, or two: RECOGNISER+TRANSLATOR.",
+        help="A folder that `train` wrote, hf:OWNER/NAME, or two: RECOGNISER+TRANSLATOR. "
+        "With +render after it, the renderer draws its pages.",
     ),
 ]
 Beam = Annotated[int | None, Option(metavar="N", help="Instead of the run's search.beam.")]
+EarlyStopping = Annotated[
+    bool, Option("--early-stopping", help="End a search once a beam's worth of hypotheses has.")
+]
+Split = Annotated[str | None, Option(metavar="NAME", help="test, by default.")]
 Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change one setting, like loss.text=0. Repeatable."),

@@ -15,11 +15,11 @@ def models(
     preset: options.Preset = "paper",
 ) -> None:
     """List the models, or the settings of one."""
-    from timt_baselines.presets import load_config, model_titles
+    from timt_baselines.presets import load_config, model_titles, settings_of
     from timt_data.config import as_toml
 
     if model:
-        print(as_toml(load_config(model, preset)).strip())
+        print(as_toml(settings_of(load_config(model, preset))).strip())
     else:
         print_table([("model", "what it is"), *model_titles().items()])
 
@@ -31,7 +31,8 @@ def train(
     task: options.Task = None,
     dataset: options.Dataset = None,
     minutes: Annotated[
-        float | None, Option(metavar="N", help="Train so long; the schedule fits itself.")
+        float | None,
+        Option(metavar="N", help="Train each stage so long; the schedule fits itself."),
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="For weights, order and pictures.")] = 0,
     settings: options.Set = None,
@@ -39,19 +40,24 @@ def train(
         list[str] | None,
         Option(metavar="CORPUS", help="More parallel text. For two files, give it twice."),
     ] = None,
+    stage: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Of umtit, only translator, tokeniser or generator."),
+    ] = None,
 ) -> None:
     """Train a model. The same command resumes a run that was cut."""
-    from timt_baselines.presets import load_config
+    from timt_baselines.presets import load_config, stage_names
     from timt_data.config import parse_override
 
-    overrides = dict(map(parse_override, settings or ()))
-    load_config(model, preset, overrides)  # a mistake shows before torch loads
+    overrides = dict(parse_override(each, "train.batch=32") for each in settings or ())
+    # A mistake shows before torch loads.
+    stages = stage_names(model, load_config(model, preset, overrides), stage)
 
     from timt_baselines.training import run
-    from timt_bench.metrics.registry import METRICS
+    from timt_baselines.training.stage import MEASURES
 
     with progress_bar() as progress:
-        done = run.train(
+        run.train(
             model,
             out,
             preset=preset,
@@ -61,11 +67,12 @@ def train(
             seed=seed,
             overrides=overrides,
             text=text or (),
+            stage=stage,
             progress=progress,
-        ).outcome
-    if done and run.is_first_process():
-        metric = METRICS[done.metric]
-        print(f"{out}: {done.steps:,} steps in {done.minutes:.1f} minutes on {done.hardware}.")
+        )
+    for folder, done in run.outcomes(out, stages) if run.is_first_process() else ():
+        metric = MEASURES[done.metric]
+        print(f"{folder}: {done.steps:,} steps in {done.minutes:.1f} minutes on {done.hardware}.")
         print(f"Validation {metric.label} {metric.spelled(done.score)}, from {done.weights}.")
 
 
@@ -102,7 +109,8 @@ def experiment(
         str,
         Argument(
             metavar="NAME|FILE",
-            help="rivals, table-2, table-3, table-5, table-7, figure-10, or a TOML file.",
+            help="rivals, table-2, table-3, table-5, table-7, figure-10, umtit-table-2, "
+            "umtit-table-3, or a TOML file.",
         ),
     ],
     out: Out,

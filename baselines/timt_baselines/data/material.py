@@ -85,6 +85,11 @@ class Material:
     folder: Path | None
     """The dataset with the train split's pictures, if those are used."""
 
+    def validation_samples(self, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+        wanted, given = set(self.validation_rows), self.validation
+        rows = enumerate(read_rows(given.folder, given.split, columns))
+        return (row for number, row in rows if number in wanted)
+
     def pictures_digest(self) -> str:
         """Of the stored pictures, or else of the recipe that draws them."""
         shards = (
@@ -144,8 +149,10 @@ def _of_dataset(folder: Path, config: Config) -> Material:
 
 
 def _check_suits(name: str, recipe: dict[str, Any], pair: LanguagePair, config: Config) -> None:
-    if config.sees and recipe["kind"] != "lines":
-        raise TimtError(f"{name} holds pages, and this model reads single lines.")
+    if config.sees_lines and recipe["kind"] != "lines":
+        raise TimtError(f"{name} holds pages, and this model reads single lines. Train umtit.")
+    if config.page and recipe["kind"] != "pages":
+        raise TimtError(f"{name} holds single lines, and this model reads pages. Train metimt.")
     if config.translates and not pair.target:
         raise TimtError(f"{name} has no translations. Train a recogniser, such as ocr-ctc.")
 

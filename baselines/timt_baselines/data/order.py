@@ -16,7 +16,7 @@ class Order:
         self, rows: np.ndarray, blocks: np.ndarray, lengths: np.ndarray, batch: int, seed: int
     ) -> None:
         """`blocks` and `lengths` have one number for each of `rows`."""
-        self._rows, self._blocks, self._lengths, self._seed = rows, blocks, lengths, seed
+        self._rows, self._blocks, self._lengths, self.seed = rows, blocks, lengths, seed
         self.batch = min(batch, len(rows))
         self.steps = len(rows) // self.batch
         """In an epoch."""
@@ -31,7 +31,7 @@ class Order:
         return epoch, self._batches[index].tolist()
 
     def _shuffled(self, epoch: int) -> np.ndarray:
-        random, count = np.random.default_rng([self._seed, epoch]), len(self._rows)
+        random, count = np.random.default_rng([self.seed, epoch]), len(self._rows)
         keys = random.permutation(self._blocks.max() + 1)[self._blocks] + random.random(count)
         order, batches = keys.argsort()[: count - count % self.batch], []
         for pool in np.split(order, range(self.pool, len(order), self.pool)):

@@ -7,7 +7,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import Field
 
 from timt_baselines.config import Count
-from timt_baselines.presets import load_config
+from timt_baselines.presets import STAGES, load_config
 from timt_data.config import Real, Section, read_toml, repeated, validated
 from timt_data.errors import TimtError, suggest
 from timt_data.files import StrPath
@@ -22,6 +22,7 @@ class Entrant(Section):
     """One, or a recogniser and a translator, which have half of the time each."""
     set: dict[str, Any] = Field(default_factory=dict)
     """For its first model."""
+    early_stopping: bool = False
 
 
 class Experiment(Section):
@@ -100,12 +101,12 @@ def _runs(experiment: Experiment, entrant: Entrant, seed: int) -> Iterator[Run]:
     minutes = experiment.minutes and experiment.minutes / len(entrant.model)
     for model, own in zip(entrant.model, (entrant.set, {}), strict=False):
         overrides = dict([*_dotted(experiment.set), *_dotted(own)])
-        budget = {"train.minutes": minutes} if minutes else {}
-        config = load_config(model, experiment.preset, overrides | budget)
+        config = load_config(model, experiment.preset, overrides, minutes)
         data = experiment.task or str(Path(experiment.dataset or "").resolve())
-        digest = text_hash(data, config.model_dump_json(), str(seed))
+        digest = text_hash(data, config.model_dump_json(exclude_defaults=True), str(seed))
         arguments = experiment.model_dump(include={"task", "dataset", "preset"})
         arguments |= {"minutes": minutes, "seed": seed, "overrides": overrides}
+        arguments |= {"stage": STAGES[0]} if config.generator else {}  # only text is compared
         yield Run(f"{model}-{digest >> 32:08x}", model, arguments)
 
 

@@ -89,7 +89,9 @@ def _table(
     controls: Sequence[float | None],
 ) -> list[list[str]]:
     ranks = {each.system: each.ranks for each in comparison.standings.get("bleu", ())}
-    rows = [["System", "BLEU", "Rank", "Shuffled", "chrF", "WER", "Parameters", "Sentences/s"]]
+    rows = [
+        ["System", "BLEU", "Rank", "Shuffled", "chrF", "CER", "WER", "Parameters", "Sentences/s"]
+    ]
     for index, (result, control) in enumerate(zip(results, controls, strict=True)):
         scores, card = comparison.reports[index].metrics, submissions[index].card
         rows.append(
@@ -98,7 +100,7 @@ def _table(
                 spelled_score("bleu", scores.get("bleu")),
                 spelled_ranks(ranks.get(index)),
                 "" if control is None else f"{control:.2f}",
-                *(spelled_score(name, scores.get(name)) for name in ("chrf", "wer")),
+                *(spelled_score(name, scores.get(name)) for name in ("chrf", "cer", "wer")),
                 spelled_parameters(card.parameters if card else None),
                 f"{result.samples_per_second:.1f}",
             ]

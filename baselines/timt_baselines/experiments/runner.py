@@ -66,13 +66,16 @@ def _train(context: tuple[Path, Progress, bool], run: Run) -> str:
 def _result(
     row: Row, budget: str, root: Path, references: References, progress: Progress
 ) -> Result:
-    folder = root / SUBMISSIONS / references.split / "+".join(run.name for run in row.runs)
+    early = row.entrant.early_stopping
+    stem = "+".join(run.name for run in row.runs) + "-early" * early
+    folder = root / SUBMISSIONS / references.split / stem
     runs = [root / RUNS / run.name for run in row.runs]
     trained = max((run / DESCRIPTION).stat().st_mtime for run in runs)
     if not ((folder / _TIMING).exists() and (folder / _TIMING).stat().st_mtime >= trained):
         shutil.rmtree(folder, ignore_errors=True)
         name = f"{row.name} ({budget})"
-        done = predict(load_system(runs), references, folder, name=name, progress=progress)
+        system = load_system(runs, early_stopping=early)
+        done = predict(system, references, folder, name=name, progress=progress)
         timing = {"samples_per_second": done.samples / done.seconds, "hardware": done.hardware}
         write_text(folder / _TIMING, json.dumps(timing))
     return Result(row, folder, **json.loads((folder / _TIMING).read_bytes()))

@@ -10,9 +10,9 @@ from timt_baselines.networks.backbones import BACKBONES
 from timt_baselines.networks.convolution import convolution
 from timt_baselines.networks.rectifier import BandLocaliser, PointLocaliser, ThinPlateSpline
 from timt_baselines.networks.recurrent import BiLstm, LstmDecoder
-from timt_baselines.networks.sequences import Decoder, Memory
-from timt_baselines.networks.transformer import TransformerDecoder, TransformerEncoder
-from timt_baselines.vocabulary import PAD
+from timt_baselines.networks.sequences import Memory
+from timt_baselines.networks.transformer import TransformerDecoder
+from timt_baselines.networks.translator import Translator
 
 
 class Seen(NamedTuple):
@@ -86,28 +86,9 @@ class Merge(nn.Module):
         return inputs.permute(0, 2, 3, 1)[:, 0]
 
 
-def _encoder(encoder: settings.Encoder, dropout: float) -> nn.Module:
-    if encoder.kind == "bilstm" and encoder.layers:
-        return BiLstm(encoder.width, encoder.width, encoder.layers, dropout)
-    return TransformerEncoder(encoder, dropout)
-
-
-def _embedding(tokens: int, width: int) -> nn.Embedding:
-    embedding = nn.Embedding(tokens, width)
-    nn.init.normal_(embedding.weight, std=width**-0.5)
-    return embedding
-
-
-def _embedded(embedding: nn.Embedding, tokens: Tensor) -> Tensor:
-    scaled: Tensor = embedding(tokens) * embedding.embedding_dim**0.5
-    return scaled
-
-
-class Network(nn.Module):
+class LineNetwork(Translator):
     """It has only the parts that its configuration trains. Both languages and the output share one
     table of embeddings, unless the encoder and the decoder differ in width."""
-
-    decoder: Decoder
 
     def __init__(self, config: settings.Config, tokens: int, letters: int, slots: int) -> None:
         super().__init__()
@@ -121,11 +102,7 @@ class Network(nn.Module):
         if config.sees:
             merged = BACKBONES[config.image.backbone].merged
             self.merge = Merge(config.image.channels, encoder.width, merged)
-        self.encoder = _encoder(encoder, dropout)
-        self.text_encoder = None if encoder.shared else _encoder(encoder, dropout)
-        own_table = config.embeds_sources and encoder.width != decoder.width
-        self.source_embedding = _embedding(tokens, encoder.width) if own_table else None
-        self.embedding = _embedding(tokens, decoder.width)
+        self.add_encoder(config, tokens, encoder.width, decoder.width)
         if decoder.kind == "lstm":
             self.decoder = LstmDecoder(decoder.width, encoder.width, dropout)
         else:
@@ -135,19 +112,3 @@ class Network(nn.Module):
         """Equation 2."""
         memory: Memory = self.encoder(Memory(self.merge(frames)))
         return memory
-
-    def encode_text(self, tokens: Tensor) -> Memory:
-        """Equation 3."""
-        inputs = Memory(_embedded(self.source_embedding or self.embedding, tokens), tokens != PAD)
-        memory: Memory = (self.text_encoder or self.encoder)(inputs)
-        return memory
-
-    @property
-    def source_table(self) -> Tensor:
-        return (self.source_embedding or self.embedding).weight
-
-    def embed(self, tokens: Tensor) -> Tensor:
-        return _embedded(self.embedding, tokens)
-
-    def logits(self, states: Tensor) -> Tensor:
-        return states @ self.embedding.weight.T

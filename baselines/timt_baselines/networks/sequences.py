@@ -1,7 +1,7 @@
 """What encoders hand to decoders, and what every decoder offers the search."""
 
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from torch import Tensor, nn
 
@@ -24,7 +24,7 @@ class Memory(NamedTuple):
 
 
 class Cache(NamedTuple):
-    """What a decoder keeps between steps."""
+    """What our own decoders keep between steps."""
 
     by_sentence: list[Tensor]
     """Each (sentences, ...): from the memory, shared by a sentence's hypotheses."""
@@ -38,8 +38,16 @@ class Decoder(nn.Module, ABC):
         """(batch, tokens, width) to the same: each state has seen the inputs up to its own."""
 
     @abstractmethod
-    def start(self, memory: Memory) -> Cache: ...
+    def start(self, memory: Memory) -> Any:
+        """A cache: a `Cache`, unless `chosen` is overridden."""
 
     @abstractmethod
-    def step(self, inputs: Tensor, cache: Cache) -> tuple[Tensor, Cache]:
+    def step(self, inputs: Tensor, cache: Any) -> tuple[Tensor, Any]:
         """(hypotheses, width) to the same: the last state of `forward`, at the cost of one."""
+
+    def chosen(self, cache: Any, sentences: Tensor | None, hypotheses: Tensor) -> Any:
+        """The cache of those that go on. `sentences` is None if all do."""
+        return Cache(
+            [t if sentences is None else t.index_select(0, sentences) for t in cache.by_sentence],
+            [each.index_select(0, hypotheses) for each in cache.by_hypothesis],
+        )

@@ -9,12 +9,17 @@ from timt_baselines.networks.dropout import Dropout
 from timt_baselines.networks.sequences import Cache, Decoder, Memory
 
 
+def sinusoids(places: Tensor, width: int) -> Tensor:
+    """(...) to (..., width)."""
+    rates = 10_000 ** -(torch.arange(0, width, 2, device=places.device) / width)
+    angles = places[..., None] * rates
+    return torch.cat([angles.sin(), angles.cos()], dim=-1)
+
+
 def _placed(inputs: Tensor, start: int = 0) -> Tensor:
     """With the sinusoids of their positions added."""
     _, length, width = inputs.shape
-    places = torch.arange(start, start + length, device=inputs.device)
-    angles = places[:, None] * 10_000 ** -(torch.arange(0, width, 2, device=inputs.device) / width)
-    return inputs + torch.cat([angles.sin(), angles.cos()], dim=1)
+    return inputs + sinusoids(torch.arange(start, start + length, device=inputs.device), width)
 
 
 def _heads(projected: Tensor, parts: int, heads: int) -> tuple[Tensor, ...]:

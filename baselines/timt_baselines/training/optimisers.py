@@ -1,5 +1,6 @@
 """The optimisers, and their state as plain tensors."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,6 +12,8 @@ from timt_baselines.config import Training
 
 _QUINTIC = 3.4445, -4.7750, 2.0315
 """Muon's coefficients (Jordan et al., 2024)."""
+_OUTER = re.compile(r"embed|position|\bhead\b")
+"""In the names of tables and of output layers."""
 
 
 def orthogonalised(matrices: Tensor) -> Tensor:
@@ -55,7 +58,7 @@ class Optimisers:
     def __init__(self, network: nn.Module, train: Training, bfloat16: bool) -> None:
         matrices, tables, vectors = (list[Tensor]() for _ in range(3))
         for name, weight in network.named_parameters():
-            outer = "embedding" in name or name.startswith("reader.head") or len(weight) < 8
+            outer = _OUTER.search(name) or len(weight) < 8
             hidden = train.optimizer == "muon" and not outer
             (vectors if weight.ndim < 2 else matrices if hidden else tables).append(weight)
         groups: list[dict[str, Any]] = [{"params": tables}, {"params": vectors, "weight_decay": 0}]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
 import torch
 from accelerate import Accelerator
@@ -13,14 +14,12 @@ from torch.utils.tensorboard import SummaryWriter
 
 from timt_baselines import devices
 from timt_baselines.checkpoint import AVERAGED, WEIGHTS, save_description, save_tensors
-from timt_baselines.data.batches import Batch, Batches
-from timt_baselines.model import Model, Outcome
-from timt_baselines.objective import Objective
+from timt_baselines.description import Outcome
+from timt_baselines.trainee import Trainee
 from timt_baselines.training.optimisers import Optimisers
 from timt_baselines.training.schedule import dropout_at, progress_of, rate_at
+from timt_baselines.training.stage import MEASURES, Lesson
 from timt_baselines.training.state import STATE, State
-from timt_baselines.training.validation import Validation
-from timt_bench.metrics.registry import METRICS
 from timt_data.errors import TimtError
 from timt_data.labels import text_hash
 from timt_data.progress import Progress
@@ -36,21 +35,23 @@ class Trainer:
     """Every process takes steps. The first also validates, logs and saves."""
 
     def __init__(
-        self, model: Model, validation: Validation, folder: Path, accelerator: Accelerator
+        self, model: Trainee[Any], lesson: Lesson, folder: Path, accelerator: Accelerator
     ) -> None:
-        self.model, self.validation, self.folder = model, validation, folder
-        self.accelerator, self.train = accelerator, model.config.train
+        self.model, self.lesson, self.folder = model, lesson, folder
+        self.accelerator, self.train = accelerator, model.description.config.train
         self.device, self.leads = accelerator.device, accelerator.is_main_process
         self.bfloat16 = devices.uses_bfloat16(self.train, self.device)
         torch.backends.cudnn.benchmark = True
-        self.objective = accelerator.prepare(Objective(model.network, model.config))
+        if not (folder / STATE).exists():
+            model.begin()
+        self.objective = accelerator.prepare(lesson.objective)
         self.state = State(model.network, Optimisers(model.network, self.train, self.bfloat16))
         if (folder / STATE).exists():
             self.state.load(folder)
             _log.info("Resuming after step %s.", f"{self.state.tally.step:,}")
         self._losses: list[dict[str, torch.Tensor]] = []
 
-    def run(self, batches: Batches, progress: Progress) -> None:
+    def run(self, progress: Progress) -> None:
         tally, train = self.state.tally, self.train
         self._writer = (
             SummaryWriter(str(self.folder / LOGS), purge_step=tally.step + 1)
@@ -60,13 +61,13 @@ class Trainer:
         saved = monotonic()
         self._began = saved - tally.seconds
         dropouts = [m for m in self.model.network.modules() if isinstance(m, torch.nn.Dropout)]
-        loaded = self._loaded(batches)
+        loaded = self._loaded()
         while tally.progress < 1:
             began = monotonic()
             batch = next(loaded)
             tally.waiting += monotonic() - began
             for dropout in dropouts:
-                dropout.p = dropout_at(train, batches.epochs(tally.step))
+                dropout.p = dropout_at(train, self.lesson.batches.epochs(tally.step))
             self._step(batch)
             tally.stepping += monotonic() - began
             self._advance()
@@ -87,18 +88,20 @@ class Trainer:
             self._finish()
             self._writer.close()
 
-    def _loaded(self, batches: Batches) -> Iterator[Batch]:
+    def _loaded(self) -> Iterator[Any]:
         processes = self.accelerator.num_processes
         workers = devices.loader_count(self.train, self.device, processes)
         steps, pinned = count(self.state.tally.step), self.device.type == "cuda"
         for batch in DataLoader(
-            batches, None, sampler=steps, num_workers=workers, pin_memory=pinned
+            self.lesson.batches, None, sampler=steps, num_workers=workers, pin_memory=pinned
         ):
             if isinstance(batch, TimtError):
                 raise batch
-            yield batch.to(self.device)
+            yield batch._make(
+                t if t is None else t.to(self.device, non_blocking=True) for t in batch
+            )
 
-    def _step(self, batch: Batch) -> None:
+    def _step(self, batch: Any) -> None:
         tally, seed = self.state.tally, self.model.description.origin.seed
         torch.manual_seed(text_hash(f"{seed} {tally.step} {self.accelerator.process_index}"))
         if not self.model.network.training:
@@ -110,7 +113,7 @@ class Trainer:
         self._rate = rate_at(self.train, tally.step, tally.progress)
         self.state.optimisers.step(self._rate)
         tally.step += 1
-        tally.samples += len(batch.targets) * self.accelerator.num_processes
+        tally.samples += len(batch[0]) * self.accelerator.num_processes
         self._losses.append({"total": total.detach(), **terms})
         if tally.step % _LOG_STEPS == 0:
             self._log_losses()
@@ -139,17 +142,18 @@ class Trainer:
         losses.clear()
 
     def _validated(self, name: str) -> bool:
-        """Scores the network, and keeps its weights if they are the best so far."""
+        """Scores the network, and keeps its weights unless an earlier checkpoint was better."""
         assert self._writer
-        tally, scores = self.state.tally, self.validation()
+        tally, scores, main = self.state.tally, self.lesson.validate(), self.lesson.metric
         for metric, value in scores.items():
             self._writer.add_scalar(f"{name}/{metric}", value, tally.step)
         spelled = ", ".join(
-            f"{METRICS[k].label} {METRICS[k].spelled(v)}" for k, v in scores.items()
+            f"{MEASURES[k].label} {MEASURES[k].spelled(v)}" for k, v in scores.items()
         )
         _log.info("Step %s, %.1f min, %s: %s", f"{tally.step:,}", tally.seconds / 60, name, spelled)
-        if better := self.validation.is_better(scores[self.validation.metric], tally.best):
-            tally.best, tally.best_step = scores[self.validation.metric], tally.step
+        loss = MEASURES[main].loss
+        if better := tally.best is None or loss(scores[main]) <= loss(tally.best):
+            tally.best, tally.best_step = scores[main], tally.step
             save_tensors(self.model.network.state_dict(), self.folder / WEIGHTS)
         return better
 
@@ -183,7 +187,7 @@ class Trainer:
             hardware=devices.hardware(self.device, self.accelerator.num_processes),
             samples_per_second=round(tally.samples / tally.stepping, 1),
             waiting=round(tally.waiting / tally.stepping, 3),
-            metric=self.validation.metric,
+            metric=self.lesson.metric,
             score=tally.best,
             weights=weights,
         )

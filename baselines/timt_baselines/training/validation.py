@@ -21,8 +21,8 @@ class Validation:
             raise TimtError(f"{material.name} lacks the source text that this model needs.")
         self.pictures: list[bytes] = []
         if model.config.sees:
-            wanted, column = set(material.validation_rows), self._references.column("source_image")
-            self.pictures = [image["bytes"] for row, image in enumerate(column) if row in wanted]
+            rows = material.validation_samples(["source_image"])
+            self.pictures = [row["source_image"]["bytes"] for row in rows]
 
     def __call__(self) -> dict[str, float]:
         """BLEU where the model translates, and CER where it transcribes."""
@@ -36,7 +36,3 @@ class Validation:
         metrics = [name for name in names if METRICS[name].field in outputs]
         report = score(outputs, references, metrics=metrics, unchecked=True, workers=1)
         return {name: each.score for name, each in report.metrics.items()}
-
-    def is_better(self, value: float, than: float | None) -> bool:
-        """A tie goes to the later one."""
-        return than is None or METRICS[self.metric].loss(value) <= METRICS[self.metric].loss(than)

@@ -1,6 +1,7 @@
 """SSIM, OCR-BLEU and Structure-BLEU of generated images, with their floors and ceilings."""
 
 import json
+import math
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -36,13 +37,15 @@ _Sample = tuple[bytes, str, Sequence[str]]
 def pages(reference: bytes, paths: Sequence[str]) -> list[Pixels]:
     """In RGB and at the reference's size: a blank page, the reference, and each system's image."""
     wanted = as_rgb(decode(reference))
-    height, width, _ = wanted.shape
-    generated = [
-        cv2.resize(image, (width, height), interpolation=method)
-        for image in map(read_image, paths)
-        for method in [cv2.INTER_AREA if image.size > wanted.size else cv2.INTER_CUBIC]
-    ]
+    generated = (at_size_of(image, wanted) for image in map(read_image, paths))
     return [np.full_like(wanted, 255), wanted, *generated]
+
+
+def at_size_of(image: Pixels, wanted: Pixels) -> Pixels:
+    """In RGB."""
+    shrinks = math.prod(image.shape[:2]) > math.prod(wanted.shape[:2])
+    method = cv2.INTER_AREA if shrinks else cv2.INTER_CUBIC
+    return cv2.resize(as_rgb(image), wanted.shape[1::-1], interpolation=method)
 
 
 def samples(references: References, systems: Sequence[Sequence[str]]) -> Iterator[_Sample]:
@@ -114,7 +117,7 @@ def _measure(context: tuple[Sequence[str], str], sample: _Sample) -> dict[str, A
     (names, code), (reference, text, paths) = context, sample
     images, counts = pages(reference, paths), {}
     if "ssim" in names:
-        counts["ssim"] = np.array([(_ssim(image, images[1]), 1) for image in images])
+        counts["ssim"] = np.array([(ssim(image, images[1]), 1) for image in images])
     if set(names) == {"ssim"}:
         return counts
     if reader_for(code).unknown(text):
@@ -133,7 +136,7 @@ def _measure(context: tuple[Sequence[str], str], sample: _Sample) -> dict[str, A
     return counts
 
 
-def _ssim(image: Pixels, reference: Pixels) -> float:
+def ssim(image: Pixels, reference: Pixels) -> float:
     """With the window and constants of Wang et al. (2004)."""
     from skimage.metrics import structural_similarity
 

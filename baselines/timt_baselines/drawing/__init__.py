@@ -1,0 +1,1 @@
+"""UMTIT's second half: from text to a page."""

@@ -1,0 +1,1 @@
+"""The models that read whole pages: UMTIT's first half, and TrOCR."""
