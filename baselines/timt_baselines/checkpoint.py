@@ -12,6 +12,7 @@ from timt_baselines.description import Description
 from timt_baselines.devices import best_device
 from timt_baselines.hub import briefly, located
 from timt_baselines.model import LineModel, Model
+from timt_baselines.presets import STAGES
 from timt_baselines.trainee import D, Trainee
 from timt_baselines.vocabulary import Vocabulary
 from timt_data.errors import TimtError
@@ -20,7 +21,11 @@ from timt_data.versioned import read_versioned
 
 DESCRIPTION, WEIGHTS, AVERAGED = "config.json", "model.safetensors", "averaged.safetensors"
 VOCABULARY, ALPHABET = "vocabulary.json", "alphabet.json"
-_FILES = [f"*{name}" for name in (DESCRIPTION, VOCABULARY, ALPHABET, WEIGHTS)]
+_FILES = [
+    folder + name
+    for folder in ("", *(f"{stage}/" for stage in STAGES[1:]))
+    for name in (DESCRIPTION, VOCABULARY, ALPHABET, WEIGHTS)
+]
 
 T = TypeVar("T", bound=Trainee[Any])
 

@@ -73,6 +73,13 @@ class PageFacts(Section):
     decoder: Pretrained | None = None
 
     @property
+    def em(self) -> float:
+        """The mean size of its text, in the network's pixels."""
+        return float(
+            sum(self.recipe["font"]["size"]) / 2 * self.width / self.recipe["page"]["width"]
+        )
+
+    @property
     def most_tokens(self) -> int:
         """That the decoder has positions for, after BOS."""
         own = self.decoder.config["max_position_embeddings"] if self.decoder else POSITIONS

@@ -15,6 +15,7 @@ _BUDGETS = "minutes", "steps"
 _FOR_LINES = {
     "image": True,
     "reader": True,
+    "encoder": {"width"},
     "data": {"paraphrases", "reverse"},
     "loss": {"contrastive", "image_image", "text_text", "text_image", "temperature", "positives"}
     | {"fiducials", "pieces"},

@@ -62,8 +62,10 @@ class Vocabulary:
 
     def units(self, text: str) -> list[int]:
         """For each character, the position of its piece among those of `encode`."""
-        spans = self._tokenizer.encode(f" {text}").offsets
-        return [index for index, (start, end) in enumerate(spans) for _ in range(start, end)][1:]
+        positions = [0] * (len(text) + 1)
+        for index, (start, end) in enumerate(self._tokenizer.encode(f" {text}").offsets):
+            positions[start:end] = [index] * (end - start)
+        return positions[1:]
 
     def decode(self, ids: Iterable[int]) -> str:
         text = self._tokenizer.decode([each - UNK for each in ids if each > UNK])

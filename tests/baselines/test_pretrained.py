@@ -43,7 +43,7 @@ def test_a_pretrained_bart_keeps_its_predictions(tiny_pages, tmp_path):
     transformers.PreTrainedTokenizerFast(tokenizer_object=pieces._tokenizer).save_pretrained(
         tmp_path
     )
-    sizes = {"d_model": 64, "encoder_layers": 1, "decoder_layers": 2, "decoder_ffn_dim": 32}
+    sizes = {"d_model": 96, "encoder_layers": 1, "decoder_layers": 2, "decoder_ffn_dim": 32}
     config = transformers.BartConfig(vocab_size=pieces.get_vocab_size(), init_std=0.3, **sizes)
     theirs = transformers.BartModel(config).eval()
     theirs.save_pretrained(tmp_path)
@@ -51,7 +51,7 @@ def test_a_pretrained_bart_keeps_its_predictions(tiny_pages, tmp_path):
     model = load_model(trained(tmp_path / "run", tiny_pages, "umtit", settings, stage="translator"))
     ours, network = model.vocabulary.encode("Größe </s> 猫"), model.network
     assert model.vocabulary.decode(ours) == "Größe </s> 猫"
-    memory = torch.randn(1, 5, 64)
+    memory = torch.randn(1, 5, 96)
     with torch.no_grad():
         states = network.decoder(network.embedding(torch.tensor([[BOS, *ours]])), Memory(memory))
         tokens = torch.tensor([[2, *(token - UNK for token in ours)]])

@@ -36,7 +36,8 @@ class Translator(nn.Module):
         self, config: settings.Config, tokens: int, memory_width: int, decoder_width: int
     ) -> None:
         """With the embeddings."""
-        encoder, dropout = config.encoder, config.train.dropout
+        encoder = config.encoder.model_copy(update={"width": memory_width})
+        dropout = config.train.dropout
         self.encoder = _encoder(encoder, dropout)
         self.text_encoder = None if encoder.shared else _encoder(encoder, dropout)
         own_table = config.embeds_sources and memory_width != decoder_width
