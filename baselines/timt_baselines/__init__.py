@@ -17,14 +17,14 @@ if TYPE_CHECKING:
     from timt_baselines.prediction import predict as predict
     from timt_baselines.presets import load_config as load_config
     from timt_baselines.round_trip import paraphrase as paraphrase
-    from timt_baselines.systems import load_system as load_system
+    from timt_baselines.system_names import load_system as load_system
     from timt_baselines.training.run import train as train
 
 _HOMES = {
     "load_config": "presets",
     "load_experiment": "experiments.plan",
     "load_model": "checkpoint",
-    "load_system": "systems",
+    "load_system": "system_names",
     "paraphrase": "round_trip",
     "plot_runs": "plots",
     "predict": "prediction",

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from timt_baselines.model import BATCH, Output
+from timt_baselines.ocr_engine import OcrEngine
 from timt_baselines.prediction import with_pages
 from timt_baselines.systems import System
 from timt_data.arrays import Pixels
@@ -64,8 +65,9 @@ def translate_images(
 ) -> Iterator[Output]:
     """For each image in turn, its `file` and the system's outputs, with a line for each of its own.
 
-    `whole` takes each image as one line, and is much faster; a model of pages always takes it
-    whole. The new folder `out` gets `outputs.jsonl`, and the pages of a system that draws.
+    `whole` takes each image as one text: one line to a model of lines, which is then much faster.
+    A model of pages always does.
+    The new folder `out` gets `outputs.jsonl`, and the pages of a system that draws.
     """
     files, rows = image_files(paths), []
     names = _page_names(files)
@@ -81,10 +83,18 @@ def translate_images(
             (folder / "outputs.jsonl").write_bytes("".join(rows).encode(errors="replace"))
 
 
+def _lines(system: System, pictures: Iterable[Pixels], whole: bool) -> Iterable[list[Output]]:
+    """Each picture's outputs."""
+    if whole:
+        return ([each] for each in system.for_pages(True).read(pictures))
+    if isinstance(engine := system.reader, OcrEngine):
+        read = ([{"transcript": text} for text in engine.reader.lines(each)] for each in pictures)
+        return map(system.completed, read)
+    return map(system.read, map(lines_in, pictures))
+
+
 def _outputs(system: System, files: Sequence[Path], whole: bool) -> Iterator[Output]:
-    pictures = map(read_image, files)
-    found = [[each] for each in system.read(pictures)] if whole else None
-    for file, lines in zip(files, found or map(system.read, map(lines_in, pictures)), strict=True):
+    for file, lines in zip(files, _lines(system, map(read_image, files), whole), strict=True):
         # A decoder would make up a sentence for a picture that has no letters.
         read = [line for line in lines if line.get("transcript", line.get("translation"))]
         if not read:

@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from timt_baselines import checkpoint
 from timt_baselines.data.material import load_material
 from timt_baselines.data.paraphrases import paraphrases_path, store_paraphrases
-from timt_baselines.hub import HUB, on_hub
-from timt_baselines.hub_translator import HubTranslator
-from timt_baselines.model import Model
 from timt_baselines.presets import load_config
-from timt_baselines.systems import same_language
+from timt_baselines.system_names import load_translator
+from timt_baselines.systems import System
 from timt_baselines.training.run import train
 from timt_data.batches import batches
 from timt_data.errors import TimtError
@@ -66,26 +63,24 @@ def paraphrase(
             )
     if len(through) != 2:
         raise TimtError("--through takes two translators: into the target language, and back.")
-    there, back = map(load_translator, through, (material.pair, LanguagePair(target, source)))
+    there, back = map(_translator, through, (material.pair, LanguagePair(target, source)))
     sources = [text for text, _ in material.texts]
     distinct = sorted(set(sources), key=lambda text: (len(text), text))
     found: dict[str, str] = {}
     for chunk in batches(distinct, _CHUNK):
         progress("Translating there and back", len(found), len(distinct))
-        returned = map(clean_label, back.translate(there.translate(chunk)))
+        returned = map(clean_label, _translated(back, _translated(there, chunk)))
         found |= {text: new or text for text, new in zip(chunk, returned, strict=True)}
     path = store_paraphrases(material, [found[text] for text in sources])
     return RoundTrip(path, len(sources), sum(found[text] != text for text in sources))
 
 
-def load_translator(name: StrPath, pair: LanguagePair) -> Model | HubTranslator:
-    folder = checkpoint.located_run(name)
-    if folder.is_file() or (folder / checkpoint.VOCABULARY).exists():
-        model = checkpoint.load_model(folder)
-        if not (model.config.loss.text and all(map(same_language, model.pair, pair))):
-            raise TimtError(f"{name} does not translate text from {pair.source} to {pair.target}.")
-        return model
-    if not str(name).startswith(HUB):
-        return HubTranslator(str(folder), pair)
-    repo, revision = on_hub(str(name))
-    return HubTranslator(repo, pair, revision)
+def _translator(name: StrPath, pair: LanguagePair) -> System:
+    system = System(None, load_translator(name, pair))
+    if not system.suits(pair):
+        raise TimtError(f"{name} does not translate text from {pair.source} to {pair.target}.")
+    return system
+
+
+def _translated(system: System, texts: Sequence[str]) -> list[str]:
+    return [output["translation"] for output in system.translate(texts)]

@@ -11,6 +11,7 @@ from safetensors.torch import save_file
 
 from timt_baselines import load_model, load_system
 from timt_data.errors import TimtError
+from timt_data.files import sha256_of
 
 
 @pytest.fixture
@@ -69,16 +70,28 @@ def test_a_pipeline_needs_a_recogniser_and_then_a_translator(learnt):
         load_system([learnt("ocr-ctc"), learnt("itnet")])
 
 
-@pytest.mark.parametrize("name", ["metimt-paper", "metimt-debug", "cltir-ocr-paper", "rtnet-debug"])
-def test_checkpoints_of_format_1_still_load(name, tmp_path):
-    """The file has their descriptions and the shapes of their weights, but no weights."""
+def stored_run(name, folder, **changes):
+    """The file has descriptions of format 1 and the shapes of their weights, but no weights."""
     stored = json.loads((Path(__file__).parent / "format-1.json").read_bytes())
-    shapes, description = stored[name]["shapes"], stored[name]["description"]
-    save_file(
-        {k: torch.zeros(shape) for k, shape in shapes.items()}, tmp_path / "model.safetensors"
-    )
-    (tmp_path / "config.json").write_text(json.dumps(description))
+    shapes, description = stored[name]["shapes"], stored[name]["description"] | changes
+    folder.mkdir(exist_ok=True)
+    save_file({k: torch.zeros(shape) for k, shape in shapes.items()}, folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps(description))
     for file in ("vocabulary.json", "alphabet.json"):
-        (tmp_path / file).write_text(json.dumps(stored["vocabulary"]))
-    model = load_model(tmp_path)
+        (folder / file).write_text(json.dumps(stored["vocabulary"]))
+    return folder
+
+
+@pytest.mark.parametrize(
+    "name", ["metimt-paper", "metimt-debug", "cltir-ocr-paper", "rtnet-debug", "umtit-paper"]
+)
+def test_checkpoints_of_format_1_still_load(name, tmp_path):
+    model = load_model(stored_run(name, tmp_path))
     assert "translation" in model.read([np.zeros((20, 90), np.uint8)])[0]
+
+
+def test_so_does_one_with_three_stages(tmp_path):
+    stored_run("umtit-debug", tmp_path)
+    weights = stored_run("tokeniser-debug", tmp_path / "tokeniser") / "model.safetensors"
+    stored_run("generator-debug", tmp_path / "generator", tokeniser=sha256_of(weights))
+    assert load_system(tmp_path).draw(["a"])[0].shape == (512, 512)

@@ -163,17 +163,3 @@ def test_paraphrase_trains_its_own_translators(tiny, tmp_path, monkeypatch):
     assert paraphrase(dataset=tiny, preset="debug", minutes=None)[1:] == (8, 0)
     (back,) = tmp_path.glob("paraphrases/*-back")
     assert load_model(back).translate(TARGETS) == SOURCES
-
-
-def test_a_hub_model_translates():
-    from timt_baselines.round_trip import load_translator
-    from timt_data.languages import parse_pair
-
-    try:
-        translator = load_translator("hf:google-t5/t5-small", parse_pair("en-de"))
-    except TimtError as error:
-        if "cannot be fetched" not in str(error):
-            raise
-        pytest.skip("needs google-t5/t5-small")
-    house, blank, thanks = translator.translate(["The house is very small.", "", "Thank you."])
-    assert ("Haus" in house, blank, "dank" in thanks.lower()) == (True, "", True)

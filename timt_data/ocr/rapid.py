@@ -49,6 +49,9 @@ class RapidReader(Reader):
     def find(self, image: Pixels) -> list[Found]:
         return [piece for row in self.rows(image) for piece in row]
 
+    def lines(self, image: Pixels) -> list[str]:
+        return [" ".join(piece.text for piece in row) for row in self.rows(image)]
+
     def rows(self, image: Pixels) -> list[list[Found]]:
         """The lines from the top down, each with its pieces from left to right."""
         found = self._detect(image)

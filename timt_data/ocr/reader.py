@@ -32,8 +32,12 @@ class Reader(ABC):
     def read_line(self, image: Pixels) -> str:
         """The text of a picture of one line."""
 
+    def lines(self, image: Pixels) -> list[str]:
+        """The text of each line of a page."""
+        return [found.text for found in self.find(image)]
+
     def read_page(self, image: Pixels) -> str:
-        return " ".join(found.text for found in self.find(image))
+        return " ".join(self.lines(image))
 
     def unknown(self, text: str) -> list[str]:
         """The characters that it could not give, however clear they were."""

@@ -14,6 +14,8 @@ MOST_READERS = 8
 _RAPID_SCRIPTS = ("Latn", "Hans", "Hant", "Jpan", "")
 _BEYOND_RAPID = ("vi",)
 """Written in one of those scripts, with letters that RapidOCR's model lacks."""
+_TESSERACT_MODELS = {"Hans": "chi_sim", "Hant": "chi_tra"}
+"""By script. The others have their language's code."""
 
 
 @cache
@@ -23,12 +25,16 @@ def rapid_reader() -> RapidReader:
 
 @cache
 def tesseract_reader(lang: str) -> Reader:
-    return TesseractReader(icu.Locale(language(lang).base).getISO3Language())
+    known = language(lang)
+    model = _TESSERACT_MODELS.get(known.script) or icu.Locale(known.base).getISO3Language()
+    return TesseractReader(model)
+
+
+def rapid_reads(lang: str) -> bool:
+    known = language(lang)
+    return known.script in _RAPID_SCRIPTS and known.base not in _BEYOND_RAPID
 
 
 def reader_for(lang: str) -> Reader:
     """This process's reader for a language code, or a `TimtError` that says what to install."""
-    known = language(lang)
-    if known.script in _RAPID_SCRIPTS and known.base not in _BEYOND_RAPID:
-        return rapid_reader()
-    return tesseract_reader(lang)
+    return rapid_reader() if rapid_reads(lang) else tesseract_reader(lang)

@@ -19,8 +19,8 @@ System = Annotated[
     str,
     Argument(
         metavar="RUN|SYSTEM",
-        help="A folder that `train` wrote, hf:OWNER/NAME, or two: RECOGNISER+TRANSLATOR. "
-        "With +render after it, the renderer draws its pages.",
+        help="A folder that `train` wrote, hf:OWNER/NAME, or RECOGNISER+TRANSLATOR. Ready-made: "
+        "rapidocr, tesseract or gold, + mt or a Hub model. A last +render draws the pages.",
     ),
 ]
 Beam = Annotated[int | None, Option(metavar="N", help="Instead of the run's search.beam.")]

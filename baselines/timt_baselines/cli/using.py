@@ -24,9 +24,9 @@ def predict(
     references = options.references_of(task, dataset, split)
 
     from timt_baselines import prediction
-    from timt_baselines.systems import load_system
+    from timt_baselines.system_names import load_system
 
-    loaded = load_system(system, beam, early_stopping)
+    loaded = load_system(system, beam, early_stopping, str(references.pair))
     with progress_bar() as progress:
         done = prediction.predict(loaded, references, out, name=name, progress=progress)
     rate = f"{done.samples / done.seconds:.1f} a second on {done.hardware}"
@@ -44,14 +44,17 @@ def translate(
     beam: options.Beam = None,
     early_stopping: options.EarlyStopping = False,
     whole: Annotated[
-        bool, Option("--whole", help="Each image is one line: do not look for lines in it.")
+        bool, Option("--whole", help="Each image is one text: do not take its lines one by one.")
     ] = False,
+    pair: Annotated[
+        str | None, Option(metavar="SRC-TGT", help="The languages, for ready-made parts.")
+    ] = None,
 ) -> None:
     """Translate the text in your own images."""
     from timt_baselines.own_images import translate_images
-    from timt_baselines.systems import load_system
+    from timt_baselines.system_names import load_system
 
-    loaded = load_system(system, beam, early_stopping)
+    loaded = load_system(system, beam, early_stopping, pair)
     alone = len(images) == 1 and images[0].is_file()
     # A model of pages says what it read, too.
     fields = loaded.fields if loaded.reads_pages else loaded.fields[-1:]

@@ -71,6 +71,12 @@ class Batches(Steps[Batch]):
         if extra:
             self._extra_order = self._ordered(extra, np.arange(len(extra)), np.arange(len(extra)))
             self._check_shared(self._extra_order)
+        if config.sees:
+            self._prepare(model, material)
+
+    @abstractmethod
+    def _prepare(self, model: Model, material: Material) -> None:
+        """For `_pictured`."""
 
     def _ordered(self, texts: Texts, rows: np.ndarray, blocks: np.ndarray) -> Order:
         lengths = np.zeros(len(texts), int)

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 
 from timt_baselines.data.batches import Batch, Batches, Draw
-from timt_baselines.data.material import Material, Texts
+from timt_baselines.data.material import Material
 from timt_baselines.data.pictures import fiducials, fitted
 from timt_baselines.data.stored import Shown, drawing_afresh
 from timt_baselines.model import Model
@@ -16,17 +16,9 @@ from timt_data.render.recipe import as_recipe, load_recipe
 
 
 class LineBatches(Batches):
-    def __init__(
-        self,
-        model: Model,
-        material: Material,
-        extra: Texts | None,
-        paraphrases: Texts | None,
-        part: tuple[int, int] = (0, 1),
-    ) -> None:
-        super().__init__(model, material, extra, paraphrases, part)
+    def _prepare(self, model: Model, material: Material) -> None:
         config = model.config
-        if config.sees and (not material.folder or "image_image" in config.loss.contrasts):
+        if not material.folder or "image_image" in config.loss.contrasts:
             drawn = "font" in material.recipe  # imported pictures have no recipe
             self._renderer = LineRenderer(
                 as_recipe(material.recipe) if drawn else load_recipe("lines"),

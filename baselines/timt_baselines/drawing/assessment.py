@@ -17,7 +17,7 @@ from timt_baselines.drawing.hub_tokeniser import HubTokeniser
 from timt_baselines.drawing.rendering import Rendering
 from timt_baselines.model import BATCH
 from timt_baselines.prediction import check_suits
-from timt_baselines.systems import System, page_recipe
+from timt_baselines.systems import System
 from timt_bench.metrics.counted import NotMeasurableError
 from timt_bench.metrics.features import NETWORKS
 from timt_bench.metrics.frechet import distance
@@ -140,7 +140,7 @@ def _drawn(
         check_suits(system, references)
         own = [output["translation"] for output in system.read(sources)]
         yield TRANSLATED, (own, generating.draw(own))
-        yield RENDERED, (own, Rendering(page_recipe(system), references.pair.sides[1]).draw(own))
+        yield RENDERED, (own, Rendering(system.page_recipe, references.pair.sides[1]).draw(own))
 
 
 class _Judge:

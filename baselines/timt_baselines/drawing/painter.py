@@ -4,6 +4,8 @@ With a pointer, the decoder also keeps track of the unit that each patch shows. 
 units around that one, and what it wrote and showed in the row above.
 """
 
+from functools import reduce
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -67,17 +69,22 @@ class Painter(nn.Module):
     ) -> Tensor:
         """The decoder's, for those patches. Each has only earlier `tokens`, and its own pointer."""
         places = torch.arange(start, stop, device=tokens.device)
-        inputs: Tensor = self.embedding(_earlier(tokens, places, 1, BOS))
-        inputs = inputs + self.row_embedding(places // self.columns)
-        inputs = inputs + self.column_embedding(places % self.columns)
-        if not self.pointer or windows is None:
-            return inputs
-        above = self.pointer.above(self.embedding(_earlier(tokens, places, self.columns, BOS)))
-        shown = torch.stack([pointers[:, start:stop], _earlier(pointers, places, self.columns, 0)])
-        rows = shown + windows.shape[1] * torch.arange(len(tokens), device=tokens.device)[:, None]
-        here, over = windows.flatten(0, 1).chunk(2, dim=1)
-        inputs = inputs + above + torch.embedding(here, rows[0]) + torch.embedding(over, rows[1])
-        return inputs
+        terms = [
+            self.embedding(_earlier(tokens, places, 1, BOS)),
+            self.row_embedding(places // self.columns),
+            self.column_embedding(places % self.columns),
+        ]
+        if self.pointer and windows is not None:
+            above = self.embedding(_earlier(tokens, places, self.columns, BOS))
+            own, over = windows.flatten(0, 1).chunk(2, dim=1)
+            firsts = windows.shape[1] * torch.arange(len(tokens), device=tokens.device)[:, None]
+            terms += [
+                self.pointer.above(above),
+                torch.embedding(own, firsts + pointers[:, start:stop]),
+                torch.embedding(over, firsts + _earlier(pointers, places, self.columns, 0)),
+            ]
+        total: Tensor = reduce(torch.add, terms)
+        return total
 
     def moves(self, pointers: Tensor) -> Tensor:
         """(batch, patches - 1): the classes that `pointer.head` is to give, for the next patch."""

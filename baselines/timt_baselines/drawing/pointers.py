@@ -8,7 +8,6 @@ from timt_baselines.data.stored import Shown
 from timt_baselines.pages.letters import letter_places
 from timt_baselines.vocabulary import EOS, Vocabulary
 
-
 _TALL_LETTERS = 0.3
 """In em: how far above a line's middle its ink is well begun."""
 

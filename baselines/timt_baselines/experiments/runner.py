@@ -9,7 +9,7 @@ from timt_baselines.checkpoint import DESCRIPTION
 from timt_baselines.experiments.plan import Experiment, Row, Run, rows_of
 from timt_baselines.experiments.results import Result, write_results
 from timt_baselines.prediction import predict
-from timt_baselines.systems import load_system
+from timt_baselines.system_names import load_system
 from timt_baselines.training.run import train
 from timt_bench.references import References
 from timt_data.errors import TimtError

@@ -7,8 +7,9 @@ from torch.nn.utils.rnn import pad_sequence
 from timt_baselines import tags
 from timt_baselines.config import Page
 from timt_baselines.data.batches import Batch, Batches, Draw
-from timt_baselines.data.material import Material, Texts
+from timt_baselines.data.material import Material
 from timt_baselines.data.stored import Shown, drawing_afresh
+from timt_baselines.model import Model
 from timt_baselines.pages.letters import letter_places, letter_widths
 from timt_baselines.pages.model import PageModel
 from timt_baselines.pages.pictures import roomy
@@ -26,16 +27,8 @@ def pictured_count(page: Page, sentences: int) -> int:
 
 
 class PageBatches(Batches):
-    def __init__(
-        self,
-        model: PageModel,
-        material: Material,
-        extra: Texts | None,
-        paraphrases: Texts | None,
-        part: tuple[int, int] = (0, 1),
-    ) -> None:
-        super().__init__(model, material, extra, paraphrases, part)
-        assert model.config.page
+    def _prepare(self, model: Model, material: Material) -> None:
+        assert isinstance(model, PageModel) and model.config.page
         self._page, self._fit, data = model.config.page, model.fit, model.config.data
         if self._page.invented or not material.folder:
             self._renderer = PageRenderer(

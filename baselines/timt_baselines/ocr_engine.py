@@ -1,0 +1,44 @@
+"""RapidOCR or Tesseract as the first part of a system. Neither needs training."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from timt_data.arrays import Pixels
+from timt_data.errors import TimtError
+from timt_data.languages import LanguagePair, language_name
+from timt_data.ocr.reader import Reader
+from timt_data.ocr.readers import MOST_READERS, rapid_reader, rapid_reads, tesseract_reader
+from timt_data.workers import Workers
+
+ENGINES = "rapidocr", "tesseract"
+_PATIENCE = 3
+"""Seconds of reading before other processes are started, each of which loads the engine."""
+
+
+@dataclass(frozen=True)
+class OcrEngine:
+    name: str
+    lang: str
+    pages: bool = False
+    """Whether each picture is a page, or one line."""
+
+    def __post_init__(self) -> None:
+        if self.name == "rapidocr" and not rapid_reads(self.lang):
+            raise TimtError(f"RapidOCR does not read {language_name(self.lang)}. Use tesseract.")
+        self.reader  # noqa: B018 - one that is not installed is refused now
+
+    @property
+    def reader(self) -> Reader:
+        return rapid_reader() if self.name == "rapidocr" else tesseract_reader(self.lang)
+
+    @property
+    def pair(self) -> LanguagePair:
+        return LanguagePair(self.lang, None)
+
+    def read(self, images: Iterable[Pixels]) -> list[dict[str, str]]:
+        with Workers(self, most=MOST_READERS) as pool:
+            return [{"transcript": text} for text in pool.map(_read, images, _PATIENCE)]
+
+
+def _read(engine: OcrEngine, image: Pixels) -> str:
+    return (engine.reader.read_page if engine.pages else engine.reader.read_line)(image)
