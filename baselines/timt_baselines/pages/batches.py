@@ -14,7 +14,7 @@ from timt_baselines.pages.letters import letter_places, letter_widths
 from timt_baselines.pages.model import PageModel
 from timt_baselines.pages.pictures import roomy
 from timt_baselines.vocabulary import padded
-from timt_data.labels import clean_label
+from timt_data.errors import UndrawableError
 from timt_data.render.page import PageRenderer
 from timt_data.render.renderer import as_text
 
@@ -46,9 +46,8 @@ class PageBatches(Batches):
         count = pictured_count(self._page, len(rows))
         texts = sources[:count]
         pages = [self._page_of(row, epoch) for row in rows[:count]]
-        lengths = random.choice(list(map(len, sources)), round(self._page.invented * len(rows)))
-        for length in lengths:
-            texts.append(self._invented(length, random))
+        for other in random.choice(len(sources), round(self._page.invented * len(rows))):
+            texts.append(self._invented(sources[other], random))
             pages.append(self._rendered(texts[-1], epoch))
         pixels = np.stack([self._fit(page.pixels) for page in pages])
         output = self._config.decoder.output
@@ -71,10 +70,14 @@ class PageBatches(Batches):
             return Shown.of_row(self._stored.row(row))
         return self._rendered(self._texts.take([row])[0][0], epoch)
 
-    def _invented(self, length: int, random: np.random.Generator) -> str:
+    def _invented(self, like: str, random: np.random.Generator) -> str:
         """Rare words are as likely as common ones, and none can be guessed from the others."""
-        chosen = random.integers(len(self._words), size=length // 2 + 1)
-        return clean_label(" ".join(self._words[index] for index in chosen)[:length])
+        chosen = random.integers(len(self._words), size=len(like) // 2 + 1)
+        text = " ".join(self._words[index] for index in chosen)[: len(like)]
+        try:
+            return as_text(text, self._lang).string
+        except UndrawableError:  # it starts with a mark, or has nothing to see
+            return like
 
     def _rendered(self, text: str, epoch: int) -> Shown:
         with drawing_afresh("page.invented=0"):
