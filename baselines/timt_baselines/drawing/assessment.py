@@ -101,7 +101,7 @@ def score_pages(
         (folder / SCORES).write_text(json.dumps(table, indent=2), encoding="utf-8")
         codebook_figure(coder.codebook, counts).savefig(folder / CODEBOOK, dpi=110)
         columns = {"Source": sources} | {name: pages for name, (_, pages) in drawn.items()}
-        errors = judged[GENERATED if GENERATED in judged else RECONSTRUCTED][1]
+        errors = np.max([own for _, own in judged.values()], axis=0).tolist()
         sheet_figure(columns, errors).savefig(folder / SHEET, dpi=100)
     return done
 
