@@ -66,8 +66,8 @@ def translate_images(
     """For each image in turn, its `file` and the system's outputs, with a line for each of its own.
 
     `whole` takes each image as one text: one line to a model of lines, which is then much faster.
-    A model of pages always does.
-    The new folder `out` gets `outputs.jsonl`, and the pages of a system that draws.
+    A model of pages always does. The new folder `out` gets `outputs.jsonl`, and the pages of a
+    system that draws.
     """
     files, rows = image_files(paths), []
     names = _page_names(files)

@@ -64,4 +64,4 @@ def _commands(system: System, references: References) -> list[str]:
     for each in system.trained:
         home = homes[each] if isinstance(each, Model) else runs[0]  # a stage that draws
         trainings.append(f"{each.description.origin.command} --out {home}")
-    return [*dict.fromkeys(trainings), f"{shlex.join(words)} --out DIR"]
+    return [*trainings, f"{shlex.join(words)} --out DIR"]

@@ -98,7 +98,7 @@ def test_a_photo_is_read_line_by_line_and_a_blank_one_gives_nothing(tiny, tmp_pa
     class Reading:
         """In place of a trained system: it is the cutting into lines that is tested."""
 
-        fields = "transcript", "translation"
+        fields, reader, reads_pages = ("transcript", "translation"), None, False
 
         def read(self, lines):
             texts = [

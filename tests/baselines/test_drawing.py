@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -8,7 +9,7 @@ import transformers
 from baseline_support import SOURCES, TARGETS, baseline, pictures, same_weights, trained
 from PIL import Image
 
-from timt_baselines import load_system, predict, score_pages, translate_images
+from timt_baselines import load_model, load_system, predict, score_pages, translate_images
 from timt_baselines.data.stored import Shown
 from timt_baselines.drawing.generator import load_generating
 from timt_baselines.drawing.pointers import shown_characters
@@ -143,7 +144,8 @@ def test_predict_fills_all_three_fields(umtit, tiny_pages, tmp_path, suffix, lea
     found = score(tmp_path, references, metrics=["bleu", "cer", "ssim"], workers=1).metrics
     assert (found["bleu"].score, found["cer"].score) == pytest.approx((100, 0))
     assert found["ssim"].score > max(least, found["ssim"].floor)
-    assert card.command.count("timt-baseline train") == 1
+    stages = re.findall(r"--stage (\w+) --out RUN", card.command)
+    assert stages == ["translator", "tokeniser", "generator"][: 1 if suffix else 3]
     assert f"predict RUN{suffix} " in card.command
     assert card.compute.count("steps") == (1 if suffix else 3)
 
@@ -171,6 +173,7 @@ def test_stages_resume_and_belong_together(umtit, tiny_pages, tmp_path):
         trained(tmp_path / name, tiny_pages, "umtit", settings)
     for stage in ("", "tokeniser", "generator"):
         assert same_weights(*(tmp_path / r / stage / "model.safetensors" for r in ("cut", "whole")))
+    assert load_model(tmp_path / "cut").description.origin.command.endswith("--stage translator")
     assert {"loss/image", "loss/error (tokeniser)"} < read_curves(tmp_path / "cut").keys()
     shutil.copytree(umtit / "tokeniser", tmp_path / "cut" / "tokeniser", dirs_exist_ok=True)
     with pytest.raises(TimtError, match="codes of another tokeniser"):

@@ -66,7 +66,7 @@ def train(
         progress = no_progress
     material = load_material(task, dataset, config, progress)
     options: dict[str, object] = {"preset": preset, "task": task, "dataset": dataset, "seed": seed}
-    options |= {"minutes": minutes and f"{minutes:g}", "stage": stage}
+    options["minutes"] = minutes and f"{minutes:g}"
     origin = Origin(
         model=model,
         preset=preset,
@@ -82,13 +82,20 @@ def train(
     if STAGES[0] not in names:
         with accelerator.main_process_first():
             _check_home(job)
-    return [_trained(_STAGES[name](job), job, accelerator) for name in names][0]  # noqa: RUF015
+    first, *_ = (_trained(_stage(name, job), job, accelerator) for name in names)
+    return first
+
+
+def _stage(name: str, job: Job) -> Stage[Any]:
+    """Where there are several, each has the command that trains it alone."""
+    command = job.origin.command + f" --stage {name}" * bool(job.config.generator)
+    return _STAGES[name](job._replace(origin=job.origin.model_copy(update={"command": command})))
 
 
 def _check_home(job: Job) -> None:
     """A later stage lives in the folder of a translator, trained or not, of the same languages."""
     if not (job.folder / checkpoint.DESCRIPTION).exists():
-        model_in(job.folder, TranslatorStage(job))
+        model_in(job.folder, _stage(STAGES[0], job))
     found = checkpoint.read_description(job.folder, Description)
     if not found.page or found.pair != str(job.material.pair):
         raise TimtError(
