@@ -7,7 +7,7 @@ demo: .venv/.base
 	$(BIN)/timt-render demo --out out/demo --overwrite
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -82,6 +82,15 @@ def write_video(path, frames, rate=10):
     return path
 
 
+def write_subtitles(path, cues):
+    blocks = (
+        f"{n}\n00:00:{a:06.3f} --> 00:00:{b:06.3f}\n{t}\n".replace(".", ",", 2)
+        for n, (a, b, t) in enumerate(cues, 1)
+    )
+    path.write_text("\n".join(blocks), "utf-8-sig", newline="\r\n")
+    return path
+
+
 def ink_of(picture):
     """Where a picture on a plain ground differs from it in luma."""
     grey = np.asarray(picture.image.convert("L")).astype(int)

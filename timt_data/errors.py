@@ -12,6 +12,11 @@ class UndrawableError(TimtError):
     """A text that cannot be drawn truthfully. The message reads `kind: detail`."""
 
 
+def needs_extra(extra: str) -> str:
+    """The end of a sentence. With timt installed, the command works from any folder."""
+    return f"needs timt's `{extra}` extra: pip install 'timt[{extra}]'"
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or lists them all if they are few."""
     names = sorted(set(known))

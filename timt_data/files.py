@@ -17,6 +17,10 @@ Paths = StrPath | Iterable[StrPath]
 _UNFINISHED = ".timt-unfinished-"
 
 
+def is_png(data: bytes) -> bool:
+    return data.startswith(b"\x89PNG")
+
+
 def as_strings(paths: Paths) -> list[str]:
     """One path or several, as a list."""
     several = [paths] if isinstance(paths, str | os.PathLike) else paths

@@ -10,7 +10,7 @@ from concurrent.futures import BrokenExecutor, Future
 from typing import Any, Generic, Self, TypeVar
 
 from timt_data.errors import TimtError
-from timt_data.process import tune_memory
+from timt_data.process import KEPT_FOR_PICTURES, tune_memory
 
 Context = TypeVar("Context", covariant=True)
 Item = TypeVar("Item")
@@ -26,13 +26,22 @@ _context: Any = None
 
 
 class Workers(Generic[Context]):
-    """Processes that each hold a copy of `context`. They start when there is work enough."""
+    """Processes that each hold a copy of `context`. They start when there is work enough.
 
-    def __init__(self, context: Context, count: int | None = None, most: int = 1 << 16) -> None:
+    `kept` is how many freed bytes stay with each.
+    """
+
+    def __init__(
+        self,
+        context: Context,
+        count: int | None = None,
+        most: int = 1 << 16,
+        kept: int = KEPT_FOR_PICTURES,
+    ) -> None:
         if count is not None and count < 1:
             raise TimtError("--workers must be at least 1.")
         self.context = context
-        self._count, self._most = count, most
+        self._count, self._most, self._kept = count, most, kept
         self._executor: Any = None
 
     def __enter__(self) -> Self:
@@ -92,16 +101,16 @@ class Workers(Generic[Context]):
             self._executor = ProcessPoolExecutor(
                 self.count,
                 initializer=_start,
-                initargs=(self.context, os.getpid()),
+                initargs=(self.context, os.getpid(), self._kept),
                 env=_ONE_THREAD | _NO_RESTARTS,
             )
         return self._executor
 
 
-def _start(context: object, parent: int) -> None:
+def _start(context: object, parent: int, kept: int) -> None:
     global _context
     _context = context
-    tune_memory()
+    tune_memory(kept)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent handles Ctrl-C for all
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
 

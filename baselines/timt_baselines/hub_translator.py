@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import icu
 import torch
 
+from timt_baselines.cpu_linear import use_onednn
 from timt_baselines.devices import best_device
 from timt_baselines.hub import HUB, loading, on_hub
 from timt_baselines.length_batches import by_length
@@ -52,10 +53,14 @@ class HubTranslator:
             if not (direction := directed(config, self._tokenizer, pair)):
                 source, target = map(language_name, pair.sides)
                 raise TimtError(f"{name} does not translate {source} to {target}.")
-            model = AutoModelForSeq2SeqLM.from_pretrained(place, use_safetensors=True, **options)
+            model = AutoModelForSeq2SeqLM.from_pretrained(
+                place, use_safetensors=True, dtype=torch.float32, **options
+            )
         self._direction, self._model = direction, model.to(best_device()).eval()
         self._model.generation_config.max_length = None  # or it warns of ours
         self.parameters: int = model.num_parameters()
+        if model.device.type == "cpu":
+            use_onednn(model)
 
     @torch.no_grad()
     def translate(self, texts: Sequence[str], beam: int | None = None) -> list[str]:

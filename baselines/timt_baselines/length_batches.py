@@ -8,10 +8,8 @@ from timt_data.batches import batches
 def by_length(
     texts: Sequence[str], translate: Callable[[list[str]], list[str]], size: int
 ) -> list[str]:
-    """In the order of `texts`. Blank text gives blank text."""
-    translations = [""] * len(texts)
-    filled = [index for index, text in enumerate(texts) if text.strip()]
-    for rows in batches(sorted(filled, key=lambda index: len(texts[index])), size):
-        for row, text in zip(rows, translate([texts[row] for row in rows]), strict=True):
-            translations[row] = text
-    return translations
+    """In the order of `texts`. Each distinct text is translated once, and a blank one is blank."""
+    found: dict[str, str] = {}
+    for batch in batches(sorted(filter(str.strip, dict.fromkeys(texts)), key=len), size):
+        found.update(zip(batch, translate(batch), strict=True))
+    return [found.get(text, "") for text in texts]

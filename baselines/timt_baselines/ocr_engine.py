@@ -1,9 +1,10 @@
 """RapidOCR or Tesseract as the first part of a system. Neither needs training."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from timt_data.arrays import Pixels
+from timt_data.batches import batches
 from timt_data.errors import TimtError
 from timt_data.languages import LanguagePair, language_name
 from timt_data.ocr.reader import Reader
@@ -11,7 +12,8 @@ from timt_data.ocr.readers import MOST_READERS, rapid_reader, rapid_reads, tesse
 from timt_data.workers import Workers
 
 ENGINES = "rapidocr", "tesseract"
-_PATIENCE = 3
+_BATCH = 16
+_PATIENCE = 1
 """Seconds of reading before other processes are started, each of which loads the engine."""
 
 
@@ -35,10 +37,11 @@ class OcrEngine:
     def pair(self) -> LanguagePair:
         return LanguagePair(self.lang, None)
 
-    def read(self, images: Iterable[Pixels]) -> list[dict[str, str]]:
+    def read(self, images: Iterable[Pixels]) -> Iterator[dict[str, str]]:
         with Workers(self, most=MOST_READERS) as pool:
-            return [{"transcript": text} for text in pool.map(_read, images, _PATIENCE)]
+            for texts in pool.map(_read, batches(images, _BATCH), _PATIENCE):
+                yield from ({"transcript": text} for text in texts)
 
 
-def _read(engine: OcrEngine, image: Pixels) -> str:
-    return (engine.reader.read_page if engine.pages else engine.reader.read_line)(image)
+def _read(engine: OcrEngine, images: list[Pixels]) -> list[str]:
+    return engine.reader.read_many(images, engine.pages)

@@ -18,14 +18,13 @@ from timt_data.batches import batches
 from timt_data.errors import TimtError
 from timt_data.files import Paths, StrPath, as_strings, find_files, new_folder
 from timt_data.media import is_image, read_image, size_of, upright
+from timt_data.ocr.rapid import is_line_shaped
 from timt_data.ocr.readers import rapid_reader
 
 _log = logging.getLogger(__name__)
 
 _FILLED = 0.8, 0.2
 """The shares of its width and height that a line takes up in a picture of that line alone."""
-_LINE_SHAPED = 3
-"""Times as wide as high."""
 
 
 def image_files(paths: Paths) -> list[Path]:
@@ -55,7 +54,7 @@ def lines_in(picture: Pixels) -> list[Pixels]:
         width, height = size_of(quads[0])
         if width > _FILLED[0] * picture.shape[1] and height > _FILLED[1] * picture.shape[0]:
             return [picture]
-    if not quads and picture.shape[1] >= _LINE_SHAPED * picture.shape[0]:
+    if not quads and is_line_shaped(picture):
         return [picture]  # the detector misses some lines that are cropped tight
     return [upright(picture, quad) for quad in quads if min(size_of(quad)) > 1]
 

@@ -2,15 +2,15 @@
 
 import json
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from timt_baselines import devices
 from timt_baselines.model import Output
 from timt_baselines.submission_card import card_of
-from timt_baselines.systems import System
+from timt_baselines.systems import CHUNK, System
 from timt_bench.card import Card
 from timt_bench.references import References
 from timt_bench.submission import CARD, OUTPUTS
@@ -22,7 +22,6 @@ from timt_data.media import as_png
 from timt_data.progress import Progress, no_progress
 
 IMAGES = "images"
-_CHUNK = 512
 
 
 class Prediction(NamedTuple):
@@ -74,17 +73,16 @@ def check_suits(system: System, references: References) -> None:
 def _outputs(
     system: System, references: References, folder: Path, progress: Progress
 ) -> Iterator[Output]:
-    inputs: Iterable[Any] = (
-        references.column("source_image") if system.reader else references.sources or ()
-    )
-    for number, chunk in enumerate(batches(inputs, _CHUNK)):
-        progress("Predicting", number * _CHUNK, len(references.ids))
-        if system.reader:
-            outputs = system.read(decode(image["bytes"]) for image in chunk)
-        else:
-            outputs = system.translate(chunk)
-        names = [f"{IMAGES}/{number * _CHUNK + row + 1:06}.png" for row in range(len(chunk))]
+    if system.reader:
+        images = (decode(image["bytes"]) for image in references.column("source_image"))
+        chunks = system.read_in_chunks(images)
+    else:
+        chunks = map(system.translate, batches(references.sources or (), CHUNK))
+    progress("Predicting", 0, len(references.ids))
+    for number, outputs in enumerate(chunks):
+        names = [f"{IMAGES}/{number * CHUNK + row + 1:06}.png" for row in range(len(outputs))]
         yield from with_pages(system, outputs, folder, names) if system.drawer else outputs
+        progress("Predicting", number * CHUNK + len(outputs), len(references.ids))
 
 
 def with_pages(

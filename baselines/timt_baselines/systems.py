@@ -1,7 +1,8 @@
 """What `predict` and `translate` run: a reader, a translator or both, and what draws the pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from timt_baselines.config import Search
@@ -13,11 +14,13 @@ from timt_baselines.ocr_engine import OcrEngine
 from timt_baselines.presets import model_titles
 from timt_baselines.trainee import Trainee
 from timt_data.arrays import Pixels
+from timt_data.batches import batches
 from timt_data.errors import TimtError
 from timt_data.languages import LanguagePair, language
 from timt_data.render.recipe import load_recipe
 
 RENDER, GOLD = "render", "gold"
+CHUNK = 512
 
 Part = Model | OcrEngine | HubTranslator
 
@@ -89,11 +92,16 @@ class System:
 
     def read(self, images: Iterable[Pixels]) -> list[Output]:
         """From pages or from pictures of one line each, as `reads_pages` says."""
-        if isinstance(self.reader, OcrEngine):
-            return self.completed(self.reader.read(images))
-        if not self.reader:
+        return [output for chunk in self.read_in_chunks(images) for output in chunk]
+
+    def read_in_chunks(self, images: Iterable[Pixels]) -> Iterator[list[Output]]:
+        """As `read`, but each `CHUNK` of outputs is given as soon as it is ready."""
+        if not (reader := self.reader):
             raise TimtError("This model reads no images. Put a recogniser first: RECOGNISER+RUN.")
-        return self.completed(self.reader.read(images, self._search(self.reader)))
+        if isinstance(reader, OcrEngine):
+            return map(self.completed, batches(reader.read(images), CHUNK))
+        waiting, search = iter(images), self._search(reader)
+        return map(self.completed, iter(lambda: reader.read(islice(waiting, CHUNK), search), []))
 
     def completed(self, read: list[Output]) -> list[Output]:
         """With the translator's translation of each transcript, if there is a translator."""

@@ -32,7 +32,8 @@ def test_a_missing_extra_is_named(tmp_path):
     words = ["train", "metimt", "--preset", "debug", "--task", "quick", "--out", tmp_path]
     result = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True)
     assert (
-        result.stderr == "Error: This needs timt's `baselines` extra: pip install '.[baselines]'\n"
+        result.stderr
+        == "Error: This needs timt's `baselines` extra: pip install 'timt[baselines]'\n"
     )
 
 

@@ -18,8 +18,13 @@ LONGEST = 14
 @pytest.fixture(scope="module", params=["transformer", "lstm", "bart"])
 def unsure(request, tiny, tiny_pages, tmp_path_factory):
     """A half-trained network, and a padded batch whose outputs differ in length."""
-    settings = {"decoder.kind": request.param, "decoder.layers": 2, "train.steps": 9}
-    kind = (tiny_pages, "umtit-translation") if request.param == "bart" else (tiny, "text")
+    pages = request.param == "bart"
+    settings = {
+        "decoder.kind": request.param,
+        "decoder.layers": 2,
+        "train.steps": 30 if pages else 9,
+    }
+    kind = (tiny_pages, "umtit-translation") if pages else (tiny, "text")
     run = trained(tmp_path_factory.mktemp("unsure"), *kind, settings, stage="translator")
     model = load_model(run)
     texts = [

@@ -14,6 +14,7 @@ from support import (
     sample,
     write_lines,
     write_records,
+    write_subtitles,
     write_video,
 )
 
@@ -159,15 +160,6 @@ def test_an_exported_lmdb_comes_back_the_same(tmp_path):
     )
 
 
-def subtitles(path, cues):
-    blocks = (
-        f"{n}\n00:00:{a:06.3f} --> 00:00:{b:06.3f}\n{t}\n".replace(".", ",", 2)
-        for n, (a, b, t) in enumerate(cues, 1)
-    )
-    path.write_text("\n".join(blocks), "utf-8-sig", newline="\r\n")
-    return path
-
-
 @pytest.fixture
 def film(tmp_path):
     """Each second has another subtitle, with its translation burnt in above it."""
@@ -197,7 +189,11 @@ def film(tmp_path):
         (9, 10, "Ende"),
     ]
     video = write_video(tmp_path / "film.mp4", frames.repeat(10, 0))
-    return video, subtitles(tmp_path / "en.srt", source), subtitles(tmp_path / "de.srt", target)
+    return (
+        video,
+        write_subtitles(tmp_path / "en.srt", source),
+        write_subtitles(tmp_path / "de.srt", target),
+    )
 
 
 def test_a_video_gives_each_subtitles_band_without_its_translation(tmp_path, film, ocr):
@@ -210,7 +206,7 @@ def test_a_video_gives_each_subtitles_band_without_its_translation(tmp_path, fil
 
 def test_subtitles_of_another_video_are_refused_unless_the_band_is_given(tmp_path, film):
     video, source, target = film
-    subtitles(source, [(0, 1, "Something quite different"), (1, 2, "Entirely unlike it")])
+    write_subtitles(source, [(0, 1, "Something quite different"), (1, 2, "Entirely unlike it")])
     with pytest.raises(TimtError, match="on 0 of 2 frames"):
         import_video(*film, "en-de", tmp_path / "set")
     bench(

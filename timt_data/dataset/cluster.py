@@ -10,7 +10,7 @@ from timt_data.dataset.manifest import Settings, Shard
 from timt_data.dataset.settings import differences, settings_of
 from timt_data.dataset.shard import draw_shard
 from timt_data.dataset.workspace import Workspace
-from timt_data.errors import TimtError
+from timt_data.errors import TimtError, needs_extra
 
 _CONNECT_SECONDS = 10
 _RETRIES = 5
@@ -26,7 +26,7 @@ def draw_on_ray(
     try:
         import ray
     except ImportError:
-        raise TimtError("--ray needs Ray. Install timt with its `ray` extra.") from None
+        raise TimtError(f"--ray {needs_extra('ray')}") from None
     if address == "local":
         raise TimtError("--ray takes the address of a running cluster. One machine needs no Ray.")
     own_connection = not ray.is_initialized()

@@ -8,6 +8,7 @@ import simplejpeg
 
 from timt_data.arrays import Pixels
 from timt_data.effects.planes import Planes, to_rgb
+from timt_data.files import is_png
 from timt_data.media import as_png
 
 # Pages are mostly runs of white, which need no row filter and no search for matches.
@@ -25,10 +26,6 @@ def encode(planes: Planes, jpeg_quality: int | None) -> bytes:
     if len(planes) == 1:
         return cv2.imencode(".png", planes[0], _GREY_PNG)[1].tobytes()
     return as_png(to_rgb(planes))
-
-
-def is_png(data: bytes) -> bool:
-    return data.startswith(b"\x89PNG")
 
 
 def data_url(data: bytes) -> str:

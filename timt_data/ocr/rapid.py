@@ -1,16 +1,43 @@
 """RapidOCR, which reads Latin script, Chinese and Japanese with the models in its wheel."""
 
+from functools import cache
 from importlib.metadata import version
+from typing import Any
 
 import cv2
 import numpy as np
 
 from timt_data.arrays import Pixels, Points
-from timt_data.errors import TimtError
+from timt_data.errors import TimtError, needs_extra
 from timt_data.ocr.reader import Found, Reader
 
 _SMALL = 32
 """Pictures this low are enlarged twice, which the detector needs."""
+_LINE_SHAPED = 3
+"""Times as wide as high."""
+_SETTINGS = {
+    "Global.log_level": "error",
+    # Detection and recognition only: the classifier turns some upright lines over.
+    "Global.use_cls": False,
+    "EngineConfig.onnxruntime.intra_op_num_threads": 1,
+    "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
+}
+_AS_IT_IS = {"Det.limit_side_len": _SMALL, "Global.use_vertical_padding": False}
+"""For a line. By default it would be padded with black, and enlarged until it is 736 pixels high:
+that takes over ten times as long, and the detector then misses letters that have grown too big."""
+
+
+def is_line_shaped(image: Pixels) -> bool:
+    return bool(image.shape[1] >= _LINE_SHAPED * image.shape[0])
+
+
+@cache
+def _engine(for_lines: bool) -> Any:
+    try:
+        from rapidocr import RapidOCR
+    except ImportError:
+        raise TimtError(f"RapidOCR {needs_extra('ocr')}") from None
+    return RapidOCR(params=_SETTINGS | (_AS_IT_IS if for_lines else {}))
 
 
 class RapidReader(Reader):
@@ -19,29 +46,15 @@ class RapidReader(Reader):
     detects = True
 
     def __init__(self) -> None:
-        try:
-            from rapidocr import RapidOCR
-        except ImportError:
-            raise TimtError(
-                "RapidOCR is not installed. Install timt with its `ocr` extra: "
-                "pip install '.[ocr]' in its checkout."
-            ) from None
-        params = {
-            "Global.log_level": "error",
-            # Detection and recognition only: the classifier turns some upright lines over.
-            "Global.use_cls": False,
-            "EngineConfig.onnxruntime.intra_op_num_threads": 1,
-            "EngineConfig.onnxruntime.enable_cpu_mem_arena": True,
-        }
-        self._engine = RapidOCR(params=params)
+        engine = _engine(True)
         self.name = f"RapidOCR {version('rapidocr')}"
         # The engine loads its recogniser, which holds the alphabet, when it first needs it.
-        self._engine.recognize_txt([np.zeros((_SMALL, _SMALL, 3), np.uint8)])
-        self.alphabet = frozenset(self._engine.text_rec.postprocess_op.character)
+        engine.recognize_txt([np.zeros((_SMALL, _SMALL, 3), np.uint8)])
+        self.alphabet = frozenset(engine.text_rec.postprocess_op.character)
 
     def read_line(self, image: Pixels) -> str:
         """All that is found, from left to right; from the top down if that is how it runs."""
-        found = self._detect(image)
+        found = _detect(image, for_lines=True)
         spans = np.ptp(np.concatenate([f.quad for f in found]), axis=0) if found else (0, 0)
         axis = int(spans[1] > spans[0])
         return " ".join(text for _, text in sorted(found, key=lambda f: f.quad[0, axis]))
@@ -54,7 +67,7 @@ class RapidReader(Reader):
 
     def rows(self, image: Pixels) -> list[list[Found]]:
         """The lines from the top down, each with its pieces from left to right."""
-        found = self._detect(image)
+        found = _detect(image, is_line_shaped(image))
         # Lines are told apart across the direction in which the text runs.
         dx, dy = sum((f.quad[1] - f.quad[0] for f in found), np.array([1.0, 0.0]))
 
@@ -68,11 +81,12 @@ class RapidReader(Reader):
             rows[-1].append(piece)
         return [sorted(row, key=lambda f: f.quad[0, 0]) for row in rows]
 
-    def _detect(self, image: Pixels) -> list[Found]:
-        zoom = 2 if image.shape[0] <= _SMALL else 1
-        image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-        found = self._engine(
-            cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if image.ndim == 2 else cv2.COLOR_RGB2BGR)
-        )
-        texts = getattr(found, "txts", None)
-        return list(map(Found, np.asarray(found.boxes, np.float32) / zoom, texts)) if texts else []
+
+def _detect(image: Pixels, for_lines: bool) -> list[Found]:
+    zoom = 2 if image.shape[0] <= _SMALL else 1
+    image = cv2.resize(image, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+    found = _engine(for_lines)(
+        cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if image.ndim == 2 else cv2.COLOR_RGB2BGR)
+    )
+    texts = getattr(found, "txts", None)
+    return list(map(Found, np.asarray(found.boxes, np.float32) / zoom, texts)) if texts else []

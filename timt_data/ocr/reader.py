@@ -2,7 +2,7 @@
 
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import ClassVar, NamedTuple
 
 from timt_data.arrays import Pixels, Points
@@ -38,6 +38,10 @@ class Reader(ABC):
 
     def read_page(self, image: Pixels) -> str:
         return " ".join(self.lines(image))
+
+    def read_many(self, images: Sequence[Pixels], pages: bool) -> list[str]:
+        """What `read_page` or `read_line` gives for each, which some engines find faster."""
+        return list(map(self.read_page if pages else self.read_line, images))
 
     def unknown(self, text: str) -> list[str]:
         """The characters that it could not give, however clear they were."""

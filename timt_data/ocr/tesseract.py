@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
@@ -43,18 +44,26 @@ class TesseractReader(Reader):
         self.alphabet = _alphabet(Path(folder[1]) / f"{model}.traineddata")
 
     def read_line(self, image: Pixels) -> str:
-        return " ".join(found.text for found in self._lines(image, _LINE))
+        return self.read_many([image], pages=False)[0]
+
+    def read_many(self, images: Sequence[Pixels], pages: bool) -> list[str]:
+        found = self._lines(images, _BLOCK if pages else _LINE)
+        return [" ".join(line.text for line in lines) for lines in found]
 
     def find(self, image: Pixels) -> list[Found]:
-        return self._lines(image, _BLOCK)
+        return self._lines([image], _BLOCK)[0]
 
-    def _lines(self, image: Pixels, mode: str) -> list[Found]:
-        grey = as_grey(image)
+    def _lines(self, images: Sequence[Pixels], mode: str) -> list[list[Found]]:
+        """As the pages of one TIFF, since starting the command takes longer than reading a line."""
+        _, tiff = cv2.imencodemulti(".tif", list(map(as_grey, images)))
         options = "-l", self._model, "--psm", mode, "-c", "tessedit_create_tsv=1"
-        table = _run("tesseract", "-", "-", *options, feed=cv2.imencode(".png", grey)[1].tobytes())
+        table = _run("tesseract", "-", "-", *options, feed=tiff.tobytes())
         rows = (row.split("\t") for row in table.split("\n"))
         words = (row for row in rows if row[0] == _WORD_LEVEL and row[-1].strip())
-        return [_line(list(line)) for _, line in groupby(words, key=lambda word: word[1:5])]
+        found: list[list[Found]] = [[] for _ in images]
+        for (page, *_), line in groupby(words, key=lambda word: word[1:5]):
+            found[int(page) - 1].append(_line(list(line)))
+        return found
 
 
 def _line(words: list[list[str]]) -> Found:

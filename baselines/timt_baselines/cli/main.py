@@ -4,6 +4,7 @@ import sys
 
 from timt_baselines.cli import training, using
 from timt_data.cli.app import new_app, run_app
+from timt_data.errors import needs_extra
 from timt_data.process import KEPT_FOR_TENSORS
 
 _EXTRA = {"accelerate", "matplotlib", "safetensors", "sklearn", "tensorboard", "tokenizers"}
@@ -29,4 +30,4 @@ def main() -> None:
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in _EXTRA:
             raise
-        sys.exit("Error: This needs timt's `baselines` extra: pip install '.[baselines]'")
+        sys.exit(f"Error: This {needs_extra('baselines')}")

@@ -1,14 +1,9 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
-
-from timt_data.errors import TimtError
-
-if TYPE_CHECKING:
-    from timt_bench.references import References
 
 PRESETS = "paper, fast (8 minutes on a GPU), cpu (an hour on two cores) or debug."
 
@@ -32,13 +27,3 @@ Set = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change one setting, like loss.text=0. Repeatable."),
 ]
-
-
-def references_of(task: str | None, dataset: Path | None, split: str | None) -> "References":
-    from timt_bench.references import References
-
-    if task and not dataset:
-        return References.of_task(task, split or "test")
-    if dataset and not task:
-        return References.of_dataset(dataset, split)
-    raise TimtError("Give --task NAME or --dataset DIR, one of them.")

@@ -1,5 +1,6 @@
 """The commands that use trained models."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +22,9 @@ def predict(
     name: Annotated[str | None, Option(help="Of the system, for its card.")] = None,
 ) -> None:
     """Write a submission, with its card, for `timt-bench score`."""
-    references = options.references_of(task, dataset, split)
+    from timt_baselines.given_data import references_of
+
+    references = references_of(task, dataset, split)
 
     from timt_baselines import prediction
     from timt_baselines.system_names import load_system
@@ -53,8 +56,11 @@ def translate(
     """Translate the text in your own images."""
     from timt_baselines.own_images import translate_images
     from timt_baselines.system_names import load_system
+    from timt_data.languages import parse_pair
 
     loaded = load_system(system, beam, early_stopping, pair)
+    if pair and not loaded.pair.target and parse_pair(pair).target:
+        print(f"{system} only transcribes. To translate, give {system}+mt.", file=sys.stderr)
     alone = len(images) == 1 and images[0].is_file()
     # A model of pages says what it read, too.
     fields = loaded.fields if loaded.reads_pages else loaded.fields[-1:]
@@ -76,7 +82,9 @@ def score_pages(
     workers: Annotated[int | None, Option(metavar="N", help="Processes that read.")] = None,
 ) -> None:
     """Score a tokeniser's and a generator's pages, and show them beside the references."""
-    references = options.references_of(task, dataset, split)
+    from timt_baselines.given_data import references_of
+
+    references = references_of(task, dataset, split)
 
     from timt_baselines.drawing import assessment
     from timt_bench.metrics.registry import METRICS
@@ -101,11 +109,10 @@ def plot(
     split: Annotated[str | None, Option(metavar="NAME", help="Whose features to show.")] = None,
 ) -> None:
     """Draw the runs' curves, and their picture and text features in two dimensions."""
+    from timt_baselines.given_data import references_of
     from timt_baselines.plots import plot_runs
 
     given = task or dataset
-    samples = (
-        options.references_of(task, dataset, split or (task and "validation")) if given else None
-    )
+    samples = references_of(task, dataset, split or (task and "validation")) if given else None
     for name in plot_runs(runs, out, samples):
         print(out / name)

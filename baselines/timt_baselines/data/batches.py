@@ -9,10 +9,11 @@ import torch
 from torch import Tensor
 
 from timt_baselines import tags
-from timt_baselines.data.material import Material, Texts
+from timt_baselines.data.material import Material
 from timt_baselines.data.order import Order
 from timt_baselines.data.steps import Steps
 from timt_baselines.data.stored import stored_rows
+from timt_baselines.data.texts import Texts
 from timt_baselines.model import Model
 from timt_baselines.vocabulary import EOS, padded
 from timt_data.labels import text_hash

@@ -1,23 +1,21 @@
 """The text of a task or a dataset, divided into what is learnt and what it is validated on."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-from xxhash import xxh3_128
 
 from timt_baselines.config import Config
+from timt_baselines.data.texts import Texts
+from timt_baselines.given_data import check_one
 from timt_bench.building import cached_build
 from timt_bench.material import task_corpus, task_renderer
 from timt_bench.references import References, digest
 from timt_bench.task import Task, load_task
-from timt_data.batches import batches
 from timt_data.corpus.corpus import Corpus, Pairs
 from timt_data.corpus.resolve import open_corpus
 from timt_data.corpus.rules import TextRules
@@ -35,37 +33,6 @@ _log = logging.getLogger(__name__)
 
 MAX_TEXT = 400
 """Characters a side, of the extra parallel text."""
-
-
-class Texts:
-    """Pairs in Arrow's buffers, which forked loaders share where they would copy strings."""
-
-    def __init__(self, pairs: Iterable[Sequence[str]]) -> None:
-        chunks = [[(*pair, "")[:2] for pair in chunk] for chunk in batches(pairs, 100_000)]
-        self.sources, self.targets = (
-            pa.chunked_array(
-                [[pair[side] for pair in chunk] for chunk in chunks], pa.large_string()
-            )
-            for side in (0, 1)
-        )
-
-    def __len__(self) -> int:
-        return len(self.sources)
-
-    def __iter__(self) -> Iterator[tuple[str, str]]:
-        for sources, targets in zip(self.sources.chunks, self.targets.chunks, strict=True):
-            yield from zip(sources.to_pylist(), targets.to_pylist(), strict=True)
-
-    def take(self, rows: Iterable[int]) -> tuple[list[str], list[str]]:
-        pairs = [(self.sources[row].as_py(), self.targets[row].as_py()) for row in rows]
-        return [source for source, _ in pairs], [target for _, target in pairs]
-
-    @cached_property
-    def digest(self) -> str:
-        state = xxh3_128()
-        for pair in self:
-            state.update("\t".join((*pair, "\n")).encode())
-        return state.hexdigest()
 
 
 @dataclass(frozen=True)
@@ -105,12 +72,11 @@ class Material:
 def load_material(
     task: str | None, dataset: StrPath | None, config: Config, progress: Progress
 ) -> Material:
-    if task and dataset is None:
+    check_one(task, dataset)
+    if task:
         material = _of_task(load_task(task), config, progress)
-    elif dataset is not None and not task:
-        material = _of_dataset(Path(dataset).expanduser(), config)
     else:
-        raise TimtError("Give --task NAME or --dataset DIR, one of them.")
+        material = _of_dataset(Path(dataset or "").expanduser(), config)
     return _reversed(material) if config.data.reverse else material
 
 

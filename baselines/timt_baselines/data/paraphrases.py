@@ -4,7 +4,8 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from timt_baselines.data.material import Material, Texts
+from timt_baselines.data.material import Material
+from timt_baselines.data.texts import Texts
 from timt_data.errors import TimtError
 from timt_data.files import cache_folder, write_text
 

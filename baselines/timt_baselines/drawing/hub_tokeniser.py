@@ -11,7 +11,7 @@ from timt_baselines.data.pictures import stretched
 from timt_baselines.devices import best_device
 from timt_baselines.hub import loading, located
 from timt_data.arrays import Pixels
-from timt_data.errors import TimtError
+from timt_data.errors import TimtError, needs_extra
 
 _FOLDERS = "vqvae", "movq", "."
 """Where a repository keeps it."""
@@ -27,7 +27,7 @@ class HubTokeniser:
         try:
             from diffusers import VQModel
         except ImportError:
-            raise TimtError(f"{name} needs timt's `vqgan` extra: pip install '.[vqgan]'") from None
+            raise TimtError(f"{name} {needs_extra('vqgan')}") from None
         root = located(name, _FILES, "tokeniser. Give a run or a folder")
         folder = next((root / each for each in _FOLDERS if (root / each).is_dir()), root)
         with loading(name):

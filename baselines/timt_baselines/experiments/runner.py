@@ -8,13 +8,14 @@ from pathlib import Path
 from timt_baselines.checkpoint import DESCRIPTION
 from timt_baselines.experiments.plan import Experiment, Row, Run, rows_of
 from timt_baselines.experiments.results import Result, write_results
+from timt_baselines.given_data import references_of
 from timt_baselines.prediction import predict
 from timt_baselines.system_names import load_system
 from timt_baselines.training.run import train
 from timt_bench.references import References
 from timt_data.errors import TimtError
 from timt_data.files import StrPath, write_text
-from timt_data.process import KEPT_FOR_TENSORS, tune_memory
+from timt_data.process import KEPT_FOR_TENSORS
 from timt_data.progress import Progress, no_progress
 from timt_data.workers import Workers
 
@@ -39,15 +40,13 @@ def run_experiment(
     root, rows = Path(out).expanduser(), rows_of(experiment)
     if jobs < 1:
         raise TimtError("--jobs must be at least 1.")
-    if experiment.task:
-        references = References.of_task(experiment.task, split)
-    else:
-        references = References.of_dataset(experiment.dataset or "", split)
+    references = references_of(experiment.task, experiment.dataset, split)
     if references.split == "train":
         raise TimtError("An experiment is scored on test or validation, not on train.")
     runs = {run.name: run for row in rows for run in row.runs}
     longest_first = sorted(runs.values(), key=lambda run: -(run.arguments["minutes"] or 0))
-    with Workers((root, progress if jobs == 1 else no_progress, jobs > 1), jobs) as pool:
+    context = root, progress if jobs == 1 else no_progress
+    with Workers(context, jobs, kept=KEPT_FOR_TENSORS) as pool:
         for done, name in enumerate(pool.map(_train, longest_first, patience=0), 1):
             _log.info("Trained %s, %d of %d.", name, done, len(runs))
     budget = experiment.preset + (f", {experiment.minutes:g} min" if experiment.minutes else "")
@@ -55,10 +54,8 @@ def run_experiment(
     return write_results(experiment, results, references, root)
 
 
-def _train(context: tuple[Path, Progress, bool], run: Run) -> str:
-    root, progress, in_worker = context
-    if in_worker:
-        tune_memory(KEPT_FOR_TENSORS)
+def _train(context: tuple[Path, Progress], run: Run) -> str:
+    root, progress = context
     train(run.model, root / RUNS / run.name, **run.arguments, progress=progress)
     return run.name
 

@@ -11,7 +11,8 @@ import numpy as np
 from timt_baselines import tags
 from timt_baselines.checkpoint import model_class
 from timt_baselines.config import MAX_WIDTH, Config, Image
-from timt_baselines.data.material import Material, Texts
+from timt_baselines.data.material import Material
+from timt_baselines.data.texts import Texts
 from timt_baselines.description import Description, Origin
 from timt_baselines.model import Model
 from timt_baselines.networks.backbones import fewest_frames

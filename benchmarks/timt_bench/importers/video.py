@@ -80,7 +80,7 @@ def _find_band(path: Path, cues: Sequence[Cue], code: str) -> tuple[float, float
     try:
         reader = reader_for(code)
     except TimtError as error:
-        raise TimtError(f"{error} Or say where the subtitles are, like --band 0.8,1.") from None
+        raise TimtError(f"{error}\nOr say where the subtitles are, like --band 0.8,1.") from None
     # The longest cues take the most lines.
     longest = sorted(cues, key=lambda cue: -len(cue.text))[: _PROBES // 2]
     probes = sorted({*longest, *cues[:: -(-2 * len(cues) // _PROBES)]}, key=cues.index)

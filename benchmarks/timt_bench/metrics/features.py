@@ -11,6 +11,7 @@ import numpy as np
 
 from timt_bench.metrics.counted import NotMeasurableError
 from timt_data.arrays import Pixels
+from timt_data.errors import needs_extra
 from timt_data.files import sha256_of
 
 Network = Callable[[Sequence[Pixels]], Any]
@@ -22,7 +23,7 @@ _DINO_SIDE, _MEAN, _DEVIATION = 224, (0.485, 0.456, 0.406), (0.229, 0.224, 0.225
 
 def _require(module: str, extra: str) -> None:
     if not (find_spec(module) and find_spec("torch")):
-        raise NotMeasurableError(f"it needs timt's `{extra}` extra: pip install '.[{extra}]'")
+        raise NotMeasurableError(f"it {needs_extra(extra)}")
 
 
 def _on_device(model: Any, run: Callable[[Any], Any]) -> Network:

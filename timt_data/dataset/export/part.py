@@ -11,6 +11,7 @@ from timt_data.dataset.read import read_shard
 from timt_data.dataset.schema import is_image_column
 from timt_data.dataset.workspace import is_sound
 from timt_data.errors import TimtError
+from timt_data.files import is_png
 
 Row = dict[str, Any]
 
@@ -42,7 +43,7 @@ class Part(NamedTuple):
 
 
 def extension(image: bytes) -> str:
-    return "png" if image.startswith(b"\x89PNG") else "jpg"
+    return "png" if is_png(image) else "jpg"
 
 
 def json_line(record: Row) -> bytes:
