@@ -1,9 +1,10 @@
 """Models named as `hf:OWNER/NAME[@REVISION]` or by a path."""
 
-import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from safetensors import SafetensorError
 
@@ -52,13 +53,24 @@ def on_hub(name: str) -> tuple[str, str | None]:
 def _downloaded(name: str, files: Sequence[str]) -> Path:
     import httpx
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import tqdm
+
+    class LateBar(tqdm):
+        """Files that are here already get none."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"delay": 2})  # type: ignore[no-untyped-call]
 
     repo, revision = on_hub(name)
     try:
-        return Path(snapshot_download(repo, revision=revision, allow_patterns=list(files)))
+        return Path(
+            snapshot_download(
+                repo, revision=revision, allow_patterns=list(files), tqdm_class=LateBar
+            )
+        )
     except (OSError, ValueError, httpx.HTTPError) as error:
         raise TimtError(f"{name} cannot be fetched from the Hub: {briefly(error)}") from None
 
 
 def briefly(error: Exception) -> str:
-    return re.sub(r"\s+", " ", str(error))[:200]
+    return textwrap.shorten(str(error), 400, placeholder=" ...")

@@ -39,6 +39,7 @@ def card_of(system: System, references: References, name: str) -> Card:
         training_data="; ".join(dict.fromkeys(data)),
         compute="; ".join(map(_spent, descriptions)) or None,
         track="constrained" if constrained and system.reader and not ready_made else "open",
+        bound=None if system.reader else True,
         command=" && ".join(_commands(system, references))[:2000],
     )
 

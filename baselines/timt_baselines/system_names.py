@@ -109,7 +109,13 @@ def load_translator(name: StrPath, pair: LanguagePair | None) -> Model | HubTran
     if not (pair and pair.target):
         raise _needs_pair(name)
     if name == DEFAULT:
-        return HubTranslator(default_translator(pair), pair)
+        try:
+            return HubTranslator(default_translator(pair), pair)
+        except TimtError as error:
+            raise TimtError(
+                f"{error}\nThat is the default translator for {pair}. To use another, write "
+                f"{HUB}OWNER/NAME or a folder in place of {DEFAULT}."
+            ) from None
     on_hub = str(name).startswith(HUB)
     return HubTranslator(str(name if on_hub else Path(name).expanduser()), pair)
 

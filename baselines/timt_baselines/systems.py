@@ -134,7 +134,7 @@ def _title(part: Part) -> str:
     if isinstance(part, Model):
         model = part.description.origin.model
         return model_titles().get(model, model)
-    return part.reader.name if isinstance(part, OcrEngine) else part.title
+    return part.reader.engine if isinstance(part, OcrEngine) else part.title
 
 
 def same_language(one: str | None, other: str | None) -> bool:

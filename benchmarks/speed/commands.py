@@ -23,8 +23,8 @@ _TINY = 10
 _LIBRARIES = "cv2, icu, numpy, pyarrow.parquet, pydantic, simplejpeg, typer, uharfbuzz"
 
 # A command, and how many pairs or pictures its large input has. Commands of one size share a
-# folder, with `corpus.tsv`, the outputs `de` and `worse`, the dataset `set`, and that as `db` (LMDB)
-# and `files` (an image folder). `run` is a model of the preset `debug`.
+# folder, with `corpus.tsv`, the outputs `de` and `worse`, the dataset `set`, and that as `db`
+# (LMDB) and `files` (an image folder). `run` is a model of the preset `debug`.
 _COMMANDS = [
     (f"python -c 'import {_LIBRARIES}'", 0),
     ("timt-render --help", 0),

@@ -23,6 +23,8 @@ class Card(Section):
     """The time and the hardware of its training."""
     track: Literal["constrained", "open"] = "open"
     """Constrained systems learnt from the task's own training text alone."""
+    bound: bool | None = None
+    """Whether it was given the true source text in place of the pictures. Then it has no rank."""
     status: Literal["reproduced", "self-reported"] = "self-reported"
     command: _Filled = "not stated"
 

@@ -1,6 +1,6 @@
 """Comparing systems: paired significance, and the ranks that it leaves open."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from timt_bench.metrics.counted import p_value
@@ -62,12 +62,14 @@ def compare(
     return ranked(score_all(own, references, metrics, by, transcripts, workers, progress))
 
 
-def ranked(reports: list[Report]) -> Comparison:
+def ranked(reports: list[Report], left_out: Container[int] = ()) -> Comparison:
+    """Those at the positions `left_out` get no rank, and change no other's."""
     names = [report.system for report in reports]
     for index, report in enumerate(reports):
         if names.count(report.system) > 1:
             report.system += f" ({names[: index + 1].count(report.system)})"
-    standings = {name: _standings(name, reports) for name in METRICS}
+    rivals = {index: report for index, report in enumerate(reports) if index not in left_out}
+    standings = {name: _standings(name, rivals) for name in METRICS}
     return Comparison(reports, {name: each for name, each in standings.items() if each})
 
 
@@ -75,8 +77,8 @@ def spelled_ranks(ranks: tuple[int, int] | None) -> str:
     return "" if not ranks else str(ranks[0]) if ranks[0] == ranks[1] else f"{ranks[0]}–{ranks[1]}"
 
 
-def _standings(name: str, reports: Sequence[Report]) -> list[Standing]:
-    scores = {i: r.metrics[name].score for i, r in enumerate(reports) if name in r.resamples}
+def _standings(name: str, reports: Mapping[int, Report]) -> list[Standing]:
+    scores = {i: r.metrics[name].score for i, r in reports.items() if name in r.resamples}
     loss = {system: METRICS[name].loss(score) for system, score in scores.items()}
     order, standings = sorted(loss, key=loss.__getitem__), []
     for system in order:

@@ -5,12 +5,15 @@ import shutil
 
 import pytest
 import sentencepiece
+import torch
 import transformers
 from baseline_support import PAIRS, SOURCES, TARGETS, baseline
 from support import build
 
 from timt_baselines import load_system, predict, translate_images
+from timt_baselines.cpu_linear import use_onednn
 from timt_baselines.hub_translator import HubTranslator, default_translator, directed
+from timt_baselines.length_batches import by_length
 from timt_bench import References, score
 from timt_data import PageRenderer
 from timt_data.errors import TimtError
@@ -30,11 +33,32 @@ def test_a_hub_model_translates_the_true_text(tiny, tmp_path):
     house, blank = system.translate(["The house is very small.", ""])
     assert ("Haus" in house["translation"], blank) == (True, {"translation": ""})
     card = predict(system, References.of_dataset(tiny, "train"), tmp_path).card
-    assert (card.system, card.track) == ("t5-small on the true text", "open")
+    assert (card.system, card.track, card.bound) == ("t5-small on the true text", "open", True)
     assert card.parameters == pytest.approx(60.5e6, rel=0.01)
     assert card.command.startswith(f"timt-baseline predict gold+{T5} --dataset")
     with pytest.raises(TimtError, match="at most 512"):
         system.translate(["word " * 600])
+
+
+def test_onednn_changes_no_result():
+    torch.manual_seed(0)
+    layers = torch.nn.Linear(8, 16), torch.nn.Sequential(torch.nn.Linear(16, 4, bias=False))
+    network, inputs = torch.nn.Sequential(*layers), torch.randn(3, 5, 8)
+    expected = network(inputs)
+    use_onednn(network)
+    assert not any(isinstance(each, torch.nn.Linear) for each in network.modules())
+    torch.testing.assert_close(network(inputs), expected)
+
+
+def test_a_repeated_text_is_translated_once():
+    asked = []
+
+    def shout(batch):
+        asked.extend(batch)
+        return [text.upper() for text in batch]
+
+    assert by_length(["bb", "a", " ", "bb"], shout, 1) == ["BB", "A", "", "BB"]
+    assert asked == ["a", "bb"]
 
 
 def test_a_cascades_card_makes_the_same_submission(tiny_pages, tmp_path):

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 import torch
-from baseline_support import pictures, trained
+from baseline_support import PAIRS, pictures, trained
 
 from timt_baselines import load_config, load_model
 from timt_baselines.config import Search
@@ -11,22 +11,21 @@ from timt_baselines.networks.network import LineNetwork
 from timt_baselines.networks.sequences import Cache, Decoder, Memory
 from timt_baselines.search import beam_search, best_path
 from timt_baselines.vocabulary import BOS, EOS, UNK
+from timt_data import Corpus, PageRenderer, build_dataset
 
 LONGEST = 14
 
 
 @pytest.fixture(scope="module", params=["transformer", "lstm", "bart"])
-def unsure(request, tiny, tiny_pages, tmp_path_factory):
+def unsure(request, tmp_path_factory):
     """A half-trained network, and a padded batch whose outputs differ in length."""
-    pages = request.param == "bart"
-    settings = {
-        "decoder.kind": request.param,
-        "decoder.layers": 2,
-        "train.steps": 30 if pages else 9,
-    }
-    kind = (tiny_pages, "umtit-translation") if pages else (tiny, "text")
-    run = trained(tmp_path_factory.mktemp("unsure"), *kind, settings, stage="translator")
-    model = load_model(run)
+    root, pages = tmp_path_factory.mktemp("unsure"), request.param == "bart"
+    uneven = [(en, " ".join(de.split()[: n % 4 + 1])) for n, (en, de) in enumerate(PAIRS)]
+    renderer = PageRenderer().changed({"page.width": 256, "page.height": 160}) if pages else None
+    build_dataset(Corpus({"train": uneven, "validation": uneven}), "en-de", root / "d", renderer)
+    settings = {"decoder.kind": request.param, "decoder.layers": 2, "train.steps": 30}
+    name = "umtit-translation" if pages else "text"
+    model = load_model(trained(root / "run", root / "d", name, settings, stage="translator"))
     texts = [
         "A dog.",
         "Who runs so well today?",

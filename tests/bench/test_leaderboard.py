@@ -122,6 +122,15 @@ def test_names_stay_text_in_markdown_latex_and_csv(site):
     )
 
 
+def test_a_bound_is_listed_but_neither_ranks_nor_leads(tmp_path, quick):
+    for name, share, card in (("gold", 0.1, {"bound": True}), ("a", 0.3, {}), ("b", 0.6, {})):
+        outputs = worn(quick.targets[0], share)
+        write_submission(tmp_path / "s" / name, quick, card, translation=outputs)
+    (board,) = write_leaderboard(tmp_path / "out", submissions=tmp_path / "s")
+    assert [entry.ranks.get("bleu") for entry in board.entries] == [None, (1, 1), (2, 2)]
+    assert (board.entries[0].flags[0], board.leader.card.system) == ("upper bound", "a")
+
+
 def test_the_committed_submissions_are_rescored(mirror, tmp_path):
     result = bench("leaderboard", "--out", tmp_path)
     assert result.returncode == 0, result.stderr
@@ -140,7 +149,10 @@ def test_every_bad_submission_is_named_and_only_our_files_are_replaced(tmp_path,
     write_submission(
         tmp_path / "s/unknown", quick, {"task": "nothing"}, translation=quick.targets[0]
     )
-    with pytest.raises(TimtError, match=r"(?s)no-card: it needs a card.*unknown: There is no task"):
+    own = write_submission(tmp_path / "s/own-data", quick, translation=quick.targets[0])
+    (own / "card.toml").write_text('system = "Mine"')
+    named = r"(?s)no-card: it needs a card.*own-data: .* names no task.*unknown: There is no task"
+    with pytest.raises(TimtError, match=named):
         write_leaderboard(tmp_path / "out", submissions=tmp_path / "s")
     shutil.rmtree(tmp_path / "s")
     write_submission(tmp_path / "s/a", quick, {}, translation=quick.targets[0])

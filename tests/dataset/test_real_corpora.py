@@ -40,7 +40,7 @@ def test_news_in_every_script_is_kept_and_drawn(mirror, tmp_path, lang):
 
 
 def test_an_independent_reader_reads_default_lines(mirror, ocr):
-    pictures = [lines().render(text, "en") for text in multi30k(mirror, "val.en")[:30]]
+    pictures = [lines().render(text, "en") for text in multi30k(mirror, "val.en")[:60]]
     result = legibility([p.text for p in pictures], [ocr.read_line(p.array) for p in pictures])
-    assert result.unreadable <= 0.1
-    assert result.cer <= 0.1
+    assert result.unreadable <= 0.02
+    assert result.cer <= 0.02

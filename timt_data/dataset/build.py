@@ -10,7 +10,7 @@ from timt_data.corpus.corpus import Corpus
 from timt_data.corpus.resolve import open_corpus
 from timt_data.dataset.card import write_card
 from timt_data.dataset.choice import choose
-from timt_data.dataset.cluster import draw_on_ray
+from timt_data.dataset.cluster import check_cluster, draw_on_ray
 from timt_data.dataset.folder import Folder
 from timt_data.dataset.job import Job, drawing_job
 from timt_data.dataset.manifest import CARD, REJECTED, Manifest, Planned, Settings, Shard, Source
@@ -56,6 +56,8 @@ def build_dataset(
     """
     if shard and not 0 <= shard[0] < shard[1]:
         raise TimtError("--shard I/N counts I from 0 to N-1.")
+    if ray:
+        check_cluster(ray)
     text = open_corpus(corpus, pair, split=split)
     job = drawing_job(text, pair, renderer, views, limit, holdout)
     folder = Folder(Path(out).expanduser())

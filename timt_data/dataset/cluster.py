@@ -3,6 +3,7 @@
 import logging
 import socket
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from timt_data.dataset.job import Job
@@ -19,23 +20,38 @@ _RETRIES = 5
 _checked: set[Workspace] = set()
 
 
-def draw_on_ray(
-    address: str, job: Job, settings: Settings, tasks: Sequence[tuple[Workspace, str]]
-) -> Iterator[Shard]:
-    """Shards as they finish. A connection to Ray that the caller has made is used, and kept."""
+def check_cluster(address: str) -> None:
+    """Before a corpus is planned, which can take minutes."""
     try:
         import ray
     except ImportError:
         raise TimtError(f"--ray {needs_extra('ray')}") from None
     if address == "local":
         raise TimtError("--ray takes the address of a running cluster. One machine needs no Ray.")
-    own_connection = not ray.is_initialized()
+    with _reaching(address):
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        # Ray itself would go on trying a wrong HOST:PORT for many minutes.
+        if parts.port and not ray.is_initialized():
+            socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
+
+
+@contextmanager
+def _reaching(address: str) -> Iterator[None]:
     try:
-        if own_connection:
-            _knock(address)
-            ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
+        yield
     except (OSError, ValueError, RuntimeError) as error:
         raise TimtError(f"No Ray cluster answers at {address}: {error}") from None
+
+
+def draw_on_ray(
+    address: str, job: Job, settings: Settings, tasks: Sequence[tuple[Workspace, str]]
+) -> Iterator[Shard]:
+    """Shards as they finish. A connection to Ray that the caller has made is used, and kept."""
+    import ray
+
+    if own_connection := not ray.is_initialized():
+        with _reaching(address):
+            ray.init(address=address, log_to_driver=False, logging_level=logging.ERROR)
     pending = []
     try:
         draw = ray.remote(num_cpus=1, max_retries=_RETRIES)(_draw_on_node)
@@ -55,13 +71,6 @@ def draw_on_ray(
         else:
             for reference in pending:
                 ray.cancel(reference)
-
-
-def _knock(address: str) -> None:
-    """Ray itself would go on trying a wrong HOST:PORT for many minutes."""
-    parts = urlsplit(address if "://" in address else f"//{address}")
-    if parts.port:
-        socket.create_connection((parts.hostname, parts.port), _CONNECT_SECONDS).close()
 
 
 def _draw_on_node(job: Job, settings: str, task: tuple[Workspace, str]) -> Shard:

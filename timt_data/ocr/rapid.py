@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -9,12 +10,15 @@ import numpy as np
 
 from timt_data.arrays import Pixels, Points
 from timt_data.errors import TimtError, needs_extra
+from timt_data.media import size_of
 from timt_data.ocr.reader import Found, Reader
 
 _SMALL = 32
 """Pictures this low are enlarged twice, which the detector needs."""
 _LINE_SHAPED = 3
 """Times as wide as high."""
+_WIDEST_SPACE = 1.5
+"""Within a line, in its heights."""
 _SETTINGS = {
     "Global.log_level": "error",
     # Detection and recognition only: the classifier turns some upright lines over.
@@ -47,7 +51,7 @@ class RapidReader(Reader):
 
     def __init__(self) -> None:
         engine = _engine(True)
-        self.name = f"RapidOCR {version('rapidocr')}"
+        self.engine = self.name = f"RapidOCR {version('rapidocr')}"
         # The engine loads its recogniser, which holds the alphabet, when it first needs it.
         engine.recognize_txt([np.zeros((_SMALL, _SMALL, 3), np.uint8)])
         self.alphabet = frozenset(engine.text_rec.postprocess_op.character)
@@ -79,7 +83,17 @@ class RapidReader(Reader):
             if not rows or depths(piece.quad).mean() > depths(rows[-1][0].quad).max():
                 rows.append([])
             rows[-1].append(piece)
-        return [sorted(row, key=lambda f: f.quad[0, 0]) for row in rows]
+        return [line for row in rows for line in _apart(sorted(row, key=lambda f: f.quad[0, 0]))]
+
+
+def _apart(row: list[Found]) -> list[list[Found]]:
+    """Texts that stand side by side, as on two signs or in two columns, are not one line."""
+    lines = [row[:1]]
+    for before, piece in pairwise(row):
+        if piece.quad[0, 0] - before.quad[1, 0] > _WIDEST_SPACE * min(size_of(piece.quad)):
+            lines.append([])
+        lines[-1].append(piece)
+    return lines
 
 
 def _detect(image: Pixels, for_lines: bool) -> list[Found]:

@@ -18,8 +18,10 @@ class Found(NamedTuple):
 class Reader(ABC):
     """Images are uint8, in RGB or grey."""
 
+    engine: str
+    """With its version."""
     name: str
-    """The engine, its version and its model."""
+    """The engine and its model."""
     alphabet: Set[str]
     detects: ClassVar[bool]
     """Whether it finds text at an angle and among clutter by itself."""

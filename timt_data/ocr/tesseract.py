@@ -40,7 +40,8 @@ class TesseractReader(Reader):
         if not folder or model not in models:
             raise missing
         self._model = model
-        self.name = f"Tesseract {_run('tesseract', '--version').split()[1]} ({model})"
+        self.engine = f"Tesseract {_run('tesseract', '--version').split()[1]}"
+        self.name = f"{self.engine} ({model})"
         self.alphabet = _alphabet(Path(folder[1]) / f"{model}.traineddata")
 
     def read_line(self, image: Pixels) -> str:

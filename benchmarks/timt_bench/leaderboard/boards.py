@@ -43,6 +43,7 @@ class Entry(NamedTuple):
     def flags(self) -> list[str]:
         return [
             *["added"] * self.added,
+            *["upper bound"] * bool(self.card.bound),
             *[f"matches {self.copied:.0%} of the references"] * (self.copied > SUSPICIOUS),
             *["stored image scores"] * bool(self.stored),
         ]
@@ -54,6 +55,10 @@ class Board(NamedTuple):
     metrics: list[str]
     """Those that some entry has. The first orders the entries."""
     entries: list[Entry]
+
+    @property
+    def leader(self) -> Entry:
+        return min(self.entries, key=lambda entry: bool(entry.card.bound))
 
 
 def score_boards(
@@ -97,6 +102,11 @@ def _folders(root: Path) -> Iterator[Path]:
 def _task_of(folder: Path) -> str:
     problems: list[str] = []
     card = read_card(folder / CARD, problems) if (folder / CARD).exists() else None
+    if card and not card.task:
+        raise TimtError(
+            "its card names no task, and the leaderboard is of tasks. Predict with --task quick, "
+            "or rank systems on your own data with `timt-bench compare --dataset`."
+        )
     if not (card and card.task and card.task_version):
         raise TimtError(
             " ".join(problems) or f"it needs a {CARD} with system, task and task_version."
@@ -112,7 +122,8 @@ def _board(
 ) -> Board:
     submissions = [submission for submission, _, _ in given]
     reports, standings = ranked(
-        score_all(submissions, references, workers=workers, progress=progress)
+        score_all(submissions, references, workers=workers, progress=progress),
+        [index for index, each in enumerate(submissions) if each.card and each.card.bound],
     )
     entries = []
     for index, (report, (submission, stored, added)) in enumerate(zip(reports, given, strict=True)):
