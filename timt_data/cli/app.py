@@ -43,6 +43,8 @@ class _StandardError(logging.Handler):
 def run_app(app: typer.Typer, kept_memory: int = KEPT_FOR_PICTURES) -> None:
     # Nothing here multiplies large matrices, and starting a thread for each core takes time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pydantic would read the metadata of every installed package, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     tune_memory(kept_memory)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")

@@ -1,26 +1,45 @@
 """Progress on standard error, and tables on standard output."""
 
+import sys
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
 from timt_data.progress import Progress
 
+_QUIET_SECONDS = 2
+
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal; in a log file, a line for each tenth of a step."""
+    if not sys.stderr.isatty():
+        yield _lines()
+        return
     with ExitStack() as stack:
-        started = cache(lambda: stack.enter_context(_display()))  # a quick command needs none
+        started = cache(lambda: stack.enter_context(_bars()))  # a quick command needs none
         yield lambda step, done, total: started()(step, done, total)
 
 
+def _lines() -> Progress:
+    began: dict[str, float] = {}
+    tenths: dict[str, int] = {}
+
+    def update(step: str, done: int, total: int | None) -> None:
+        elapsed = time.monotonic() - began.setdefault(step, time.monotonic())
+        if total and elapsed > _QUIET_SECONDS and tenths.get(step) != 10 * done // total:
+            tenths[step] = 10 * done // total
+            print(f"{step}: {done:,} of {total:,}", file=sys.stderr)
+
+    return update
+
+
 @contextmanager
-def _display() -> Iterator[Progress]:
+def _bars() -> Iterator[Progress]:
     from rich import progress as bars
     from rich.console import Console
 
-    console = Console(stderr=True)
     columns = (
         bars.TextColumn("{task.description}"),
         bars.BarColumn(),
@@ -29,9 +48,7 @@ def _display() -> Iterator[Progress]:
         bars.TimeRemainingColumn(),
     )
     shown: dict[str, bars.TaskID] = {}
-    tenths: dict[str, int] = {}
-    live = console.is_terminal
-    with bars.Progress(*columns, console=console, transient=True, disable=not live) as display:
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as display:
 
         def update(step: str, done: int, total: int | None) -> None:
             if step not in shown:
@@ -39,10 +56,6 @@ def _display() -> Iterator[Progress]:
                     display.update(task, visible=False)
                 shown[step] = display.add_task(step, total=total, completed=done)
             display.update(shown[step], completed=done, total=total, visible=True)
-            elapsed = display.tasks[shown[step]].elapsed or 0
-            if not live and total and elapsed > 2 and tenths.get(step) != 10 * done // total:
-                tenths[step] = 10 * done // total
-                console.print(f"{step}: {done:,} of {total:,}", highlight=False)
 
         yield update
 
