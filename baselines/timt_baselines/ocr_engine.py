@@ -13,7 +13,7 @@ from timt_data.workers import Workers
 
 ENGINES = "rapidocr", "tesseract"
 _BATCH = 16
-_PATIENCE = 1
+PATIENCE = 2
 """Seconds of reading before other processes are started, each of which loads the engine."""
 
 
@@ -39,7 +39,7 @@ class OcrEngine:
 
     def read(self, images: Iterable[Pixels]) -> Iterator[dict[str, str]]:
         with Workers(self, most=MOST_READERS) as pool:
-            for texts in pool.map(_read, batches(images, _BATCH), _PATIENCE):
+            for texts in pool.map(_read, batches(images, _BATCH), PATIENCE):
                 yield from ({"transcript": text} for text in texts)
 
 

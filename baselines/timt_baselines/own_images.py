@@ -2,29 +2,26 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
+from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from timt_baselines.line_finder import cut_lines, read_lines
 from timt_baselines.model import BATCH, Output
-from timt_baselines.ocr_engine import OcrEngine
+from timt_baselines.ocr_engine import PATIENCE, OcrEngine
 from timt_baselines.prediction import with_pages
 from timt_baselines.systems import System
-from timt_data.arrays import Pixels
 from timt_data.batches import batches
 from timt_data.errors import TimtError
 from timt_data.files import Paths, StrPath, as_strings, find_files, new_folder
-from timt_data.media import is_image, read_image, size_of, upright
-from timt_data.ocr.rapid import is_line_shaped
-from timt_data.ocr.readers import rapid_reader
+from timt_data.media import is_image, read_image
+from timt_data.ocr.readers import MOST_READERS
+from timt_data.workers import Workers
 
 _log = logging.getLogger(__name__)
-
-_FILLED = 0.8, 0.2
-"""The shares of its width and height that a line takes up in a picture of that line alone."""
 
 
 def image_files(paths: Paths) -> list[Path]:
@@ -42,23 +39,6 @@ def image_files(paths: Paths) -> list[Path]:
     return files
 
 
-def lines_in(picture: Pixels) -> list[Pixels]:
-    """The picture itself if it is one line, or else each line that RapidOCR finds in it."""
-    quads = [
-        np.stack([row[0].quad[0], row[-1].quad[1], row[-1].quad[2], row[0].quad[3]])
-        for row in rapid_reader().rows(picture)
-        # A round thing often passes for a digit, and a number needs no translation.
-        if any(char.isalpha() for piece in row for char in piece.text)
-    ]
-    if len(quads) == 1:
-        width, height = size_of(quads[0])
-        if width > _FILLED[0] * picture.shape[1] and height > _FILLED[1] * picture.shape[0]:
-            return [picture]
-    if not quads and is_line_shaped(picture):
-        return [picture]  # the detector misses some lines that are cropped tight
-    return [upright(picture, quad) for quad in quads if min(size_of(quad)) > 1]
-
-
 def translate_images(
     system: System, paths: Paths, *, whole: bool = False, out: StrPath | None = None
 ) -> Iterator[Output]:
@@ -71,10 +51,11 @@ def translate_images(
     files, rows = image_files(paths), []
     names = _page_names(files)
     with new_folder(out) if out else nullcontext() as folder:
-        for batch in batches(files, BATCH if whole or system.reads_pages else 1):
-            outputs: Iterable[Output] = _outputs(system, batch, whole or system.reads_pages)
+        lines = _lines(system, files, whole or system.reads_pages)
+        for batch in batches(map(partial(_joined, system), files, lines), BATCH):
+            outputs: Iterable[Output] = batch
             if folder and system.drawer:
-                outputs = with_pages(system, list(outputs), folder, list(islice(names, len(batch))))
+                outputs = with_pages(system, batch, folder, list(islice(names, len(batch))))
             for output in outputs:
                 rows.append(f"{json.dumps(output, ensure_ascii=False)}\n")
                 yield output
@@ -82,24 +63,28 @@ def translate_images(
             (folder / "outputs.jsonl").write_bytes("".join(rows).encode(errors="replace"))
 
 
-def _lines(system: System, pictures: Iterable[Pixels], whole: bool) -> Iterable[list[Output]]:
-    """Each picture's outputs."""
+def _lines(system: System, files: Sequence[Path], whole: bool) -> Iterator[list[Output]]:
+    """Each file's outputs. Lines are found on every core, and translated in batches."""
     if whole:
-        return ([each] for each in system.for_pages(True).read(pictures))
-    if isinstance(engine := system.reader, OcrEngine):
-        read = ([{"transcript": text} for text in engine.reader.lines(each)] for each in pictures)
-        return map(system.completed, read)
-    return map(system.read, map(lines_in, pictures))
+        chunks = system.for_pages(True).read_in_chunks(map(read_image, files))
+        yield from ([output] for chunk in chunks for output in chunk)
+        return
+    engine = system.reader if isinstance(system.reader, OcrEngine) else None
+    find: Callable[[Any, Path], list[Any]] = read_lines if engine else cut_lines
+    finish: Callable[[list[Any]], list[Output]] = system.completed if engine else system.read
+    with Workers(engine, most=MOST_READERS) as pool:
+        for batch in batches(pool.map(find, files, PATIENCE), BATCH):
+            outputs = iter(finish([line for lines in batch for line in lines]))
+            yield from (list(islice(outputs, len(lines))) for lines in batch)
 
 
-def _outputs(system: System, files: Sequence[Path], whole: bool) -> Iterator[Output]:
-    for file, lines in zip(files, _lines(system, map(read_image, files), whole), strict=True):
-        # A decoder would make up a sentence for a picture that has no letters.
-        read = [line for line in lines if line.get("transcript", line.get("translation"))]
-        if not read:
-            _log.info("%s: no text was found.", file)
-        texts = {key: "\n".join(each[key] for each in read) for key in system.fields}
-        yield {"file": str(file)} | texts
+def _joined(system: System, file: Path, lines: Sequence[Output]) -> Output:
+    # A decoder would make up a sentence for a picture that has no letters.
+    read = [line for line in lines if line.get("transcript", line.get("translation"))]
+    if not read:
+        _log.info("%s: no text was found.", file)
+    texts = {key: "\n".join(each[key] for each in read) for key in system.fields}
+    return {"file": str(file)} | texts
 
 
 def _page_names(files: Sequence[Path]) -> Iterator[str]:

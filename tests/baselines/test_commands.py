@@ -11,7 +11,7 @@ from PIL import Image
 from support import bench, build, showing_modules
 
 from timt_baselines import load_model, load_system, plot_runs, predict, translate_images
-from timt_baselines.own_images import lines_in
+from timt_baselines.line_finder import cut_lines
 from timt_baselines.plots import pooled_features
 from timt_bench import References
 from timt_data import PageRenderer
@@ -119,7 +119,8 @@ def test_a_photo_is_read_line_by_line_and_a_blank_one_gives_nothing(tiny, tmp_pa
     assert photo["translation"].split("\n") == [f"({line})" for line in lines]
     assert (blank["transcript"], blank["translation"]) == ("", "")
     line = pictures(tiny)[0]
-    assert [each.shape for each in lines_in(line)] == [line.shape]
+    Image.fromarray(line).save(tmp_path / "line.png")
+    assert [each.shape for each in cut_lines(None, tmp_path / "line.png")] == [line.shape]
 
 
 def test_plots_show_pictures_beside_their_text(learnt, tiny, tmp_path):
