@@ -17,6 +17,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: sudo apt-get update && sudo apt-get install -y tesseract-ocr tesseract-ocr-{ara,hin,rus}
+      - run: sudo apt-get update && sudo apt-get install -y tesseract-ocr tesseract-ocr-{ara,hin,kor,rus}
       - run: make lint
       - run: make test

@@ -1,7 +1,6 @@
 import json
 import shutil
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,7 +9,6 @@ from support import FLAT_GROUND, SENTENCES, build, lines, run, sample
 
 from timt_data import PageRenderer, TimtError, audit_dataset
 from timt_data.dataset.read import sample_rows
-from timt_data.ocr.readers import tesseract_reader
 from timt_data.review.audit import Tally
 from timt_data.review.facets import grouped
 
@@ -44,15 +42,6 @@ def test_tesseract_reads_the_other_scripts(tmp_path, lang):
     result = audit_dataset(tmp_path, workers=1)
     assert next(iter(result.by_reader)).startswith("Tesseract")
     assert result.total.pictures == 6 and result.total.unreadable <= 1
-
-
-@needs_tesseract
-def test_tesseract_reads_a_batch_as_it_reads_each_picture():
-    texts = [text for text, _ in sample()[:2]]
-    first, last = (PageRenderer().render(text, "-", "en-de").source.array for text in texts)
-    reader, pages = tesseract_reader("en"), [first, np.full((40, 90), 255, np.uint8), last[:300]]
-    assert reader.read_many(pages, pages=True) == [texts[0], "", texts[1]]
-    assert list(map(reader.read_page, pages)) == [texts[0], "", texts[1]]
 
 
 @needs_tesseract

@@ -1,7 +1,9 @@
 """Tesseract, through its command, for the scripts that RapidOCR's model lacks."""
 
+import logging
 import os
 import re
+import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -11,14 +13,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from timt_data.arrays import Pixels
+from timt_data.arrays import Pixels, Points
 from timt_data.errors import TimtError
 from timt_data.media import as_grey
 from timt_data.ocr.reader import Found, Reader
 
+_log = logging.getLogger(__name__)
+
 _BLOCK, _LINE = "6", "7"
 """Page segmentation modes."""
 _WORD_LEVEL = "5"
+
+
+class _CrashError(TimtError):
+    """Tesseract divides by zero on a few noisy pictures, each time that it is given them."""
 
 
 class TesseractReader(Reader):
@@ -48,30 +56,39 @@ class TesseractReader(Reader):
         return self.read_many([image], pages=False)[0]
 
     def read_many(self, images: Sequence[Pixels], pages: bool) -> list[str]:
-        found = self._lines(images, _BLOCK if pages else _LINE)
-        return [" ".join(line.text for line in lines) for lines in found]
+        texts, _ = self._read(images, _BLOCK if pages else _LINE)
+        return [" ".join(text.split()) for text in texts]
 
     def find(self, image: Pixels) -> list[Found]:
-        return self._lines([image], _BLOCK)[0]
-
-    def _lines(self, images: Sequence[Pixels], mode: str) -> list[list[Found]]:
-        """As the pages of one TIFF, since starting the command takes longer than reading a line."""
-        _, tiff = cv2.imencodemulti(".tif", list(map(as_grey, images)))
-        options = "-l", self._model, "--psm", mode, "-c", "tessedit_create_tsv=1"
-        table = _run("tesseract", "-", "-", *options, feed=tiff.tobytes())
+        (text,), table = self._read([image], _BLOCK)
         rows = (row.split("\t") for row in table.split("\n"))
         words = (row for row in rows if row[0] == _WORD_LEVEL and row[-1].strip())
-        found: list[list[Found]] = [[] for _ in images]
-        for (page, *_), line in groupby(words, key=lambda word: word[1:5]):
-            found[int(page) - 1].append(_line(list(line)))
-        return found
+        quads = (_around(list(line)) for _, line in groupby(words, key=lambda word: word[1:5]))
+        return list(map(Found, quads, filter(None, map(str.strip, text.split("\n")))))
+
+    def _read(self, images: Sequence[Pixels], mode: str) -> tuple[list[str], str]:
+        """Each one's text; and a table of boxes, whose words lack the spacing of Korean or Thai.
+
+        The images go as the pages of one TIFF: starting the command takes longer than a line does.
+        """
+        _, tiff = cv2.imencodemulti(".tif", list(map(as_grey, images)))
+        options = "-l", self._model, "--psm", mode, "txt", "tsv"
+        try:
+            with tempfile.TemporaryDirectory() as folder:
+                _run("tesseract", "-", f"{folder}/read", *options, feed=tiff.tobytes())
+                text, table = (Path(folder, f"read.{k}").read_text("utf-8") for k in options[-2:])
+        except _CrashError:
+            if len(images) > 1:
+                return [self._read([image], mode)[0][0] for image in images], ""
+            _log.warning("Tesseract crashed on a picture, which counts as reading nothing.")
+            return [""], ""
+        return text.split("\f")[: len(images)], table
 
 
-def _line(words: list[list[str]]) -> Found:
+def _around(words: list[list[str]]) -> Points:
     boxes = np.array([word[6:10] for word in words], np.float32)
     (left, top), (right, bottom) = boxes[:, :2].min(0), (boxes[:, :2] + boxes[:, 2:]).max(0)
-    quad = np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
-    return Found(quad, " ".join(word[-1].strip() for word in words))
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
 
 
 def _alphabet(model_file: Path) -> frozenset[str]:
@@ -86,6 +103,8 @@ def _alphabet(model_file: Path) -> frozenset[str]:
 def _run(*command: str, feed: bytes = b"") -> str:
     one_thread = os.environ | {"OMP_THREAD_LIMIT": "1"}
     result = subprocess.run(command, input=feed, capture_output=True, env=one_thread)
+    if result.returncode == -signal.SIGFPE:
+        raise _CrashError(f"{command[0]} crashed.")
     if result.returncode:
         cause = result.stderr.decode(errors="replace").strip() or f"status {result.returncode}"
         raise TimtError(f"{command[0]} failed: {cause}")
