@@ -64,6 +64,17 @@ def is_image(path: StrPath) -> bool:
     return image is not None
 
 
+def is_plain_jpeg(name: str, data: bytes) -> bool:
+    """By its header: in colour or grey, and with no EXIF data that could turn it."""
+    image = _open(name, data)
+    return bool(
+        image
+        and image.format == "JPEG"
+        and image.mode in ("RGB", "L")
+        and not image.info.keys() & {"exif", "xmp"}
+    )
+
+
 def read_image(path: StrPath, enough: float = math.inf, data: bytes | None = None) -> Pixels:
     """8-bit RGB, upright, and over white where it is transparent.
 

@@ -17,6 +17,8 @@ _SMALL = 32
 """Pictures this low are enlarged twice, which the detector needs."""
 _LINE_SHAPED = 3
 """Times as wide as high."""
+_LOWEST_PAGE = 128
+"""Pixels. A lower picture is a word or a short line, whatever its shape."""
 _WIDEST_SPACE = 1.5
 """Within a line, in its heights."""
 _SETTINGS = {
@@ -71,7 +73,7 @@ class RapidReader(Reader):
 
     def rows(self, image: Pixels) -> list[list[Found]]:
         """The lines from the top down, each with its pieces from left to right."""
-        found = _detect(image, is_line_shaped(image))
+        found = _detect(image, is_line_shaped(image) or len(image) < _LOWEST_PAGE)
         # Lines are told apart across the direction in which the text runs.
         dx, dy = sum((f.quad[1] - f.quad[0] for f in found), np.array([1.0, 0.0]))
 

@@ -7,11 +7,15 @@ import cv2
 from timt_data.arrays import Pixels, Points
 from timt_data.effects.encode import decode
 from timt_data.errors import TimtError
-from timt_data.media import as_png, as_rgb, read_image, size_of, upright
+from timt_data.media import as_png, as_rgb, is_plain_jpeg, read_image, size_of, upright
 
 
 def stored(data: bytes, name: str) -> bytes:
     """The file's own bytes, unless readers could differ on its rotation, colours or format."""
+    if is_plain_jpeg(name, data):
+        with suppress(ValueError):
+            decode(data)  # or it is damaged
+            return data
     pixels = read_image(name, data=data)
     with suppress(ValueError):
         plain = as_rgb(decode(data))
