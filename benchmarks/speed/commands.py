@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.speed.material import Material
-from benchmarks.speed.timing import Result, run
+from benchmarks.speed.timing import run
 from timt_data import build_dataset, export_datasets
 from timt_data.corpus.formats.plain import read_lines
 
@@ -85,30 +85,27 @@ def _folder(root: Path, count: int) -> Path:
     return folder
 
 
-def _timed(command: str, folder: Path) -> Result:
+def _timed(command: str, folder: Path) -> float:
     os.sync()
     result = run(["sh", "-c", f"cd {folder} && exec {command}"], _CORES)
     shutil.rmtree(folder / "out", ignore_errors=True)
-    return result
+    return result.seconds
 
 
 def main() -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     chosen = [each for each in _COMMANDS if any(w in each[0] for w in sys.argv[1:] or [""])]
-    print("| Command | Seconds | Large input | Seconds | Peak MB |\n|---|--:|--:|--:|--:|")
+    print("| Command | Seconds | Large input | Seconds |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
         root = Path(name)
         if any("../run" in command for command, _ in chosen):
             training = "timt-baseline train metimt --preset debug --dataset set --out ../run"
             _timed(training, _folder(root, 1_000))
         for command, size in chosen:
-            tiny = [_timed(command, _folder(root, _TINY)).seconds]
-            tiny += [_timed(command, _folder(root, _TINY)).seconds for _ in range(4) if tiny[0] < 2]
-            large = "| | |"
-            if size:
-                seconds, peak, _ = _timed(command, _folder(root, size))
-                large = f"{size:,} | {seconds:.1f} | {peak:,.0f} |"
-            print(f"| `{command}` | {median(tiny):.2f} | {large}", flush=True)
+            tiny = [_timed(command, _folder(root, _TINY))]
+            tiny += [_timed(command, _folder(root, _TINY)) for _ in range(4) if tiny[0] < 2]
+            large = f"{size:,} | {_timed(command, _folder(root, size)):.1f}" if size else "|"
+            print(f"| `{command}` | {median(tiny):.2f} | {large} |", flush=True)
 
 
 if __name__ == "__main__":
