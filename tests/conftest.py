@@ -16,7 +16,8 @@ os.environ["OMP_NUM_THREADS"] = "1"
 def pytest_collection_modifyitems(items):
     """A folder's tests run in one process, since they share trained models and built tasks."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+        if (folder := item.path.parent.name) != "docs":  # these are slow, and even out the load
+            item.add_marker(pytest.mark.xdist_group(folder))
 
 
 @pytest.fixture(scope="session", autouse=True)

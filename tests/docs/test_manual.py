@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from baseline_support import trained
 from endpoint_stand_in import StandIn, completion
 from hub_stand_in import Hub
 from support import (
@@ -35,6 +36,7 @@ SMALLER = {
     "--samples 500": "--samples 4",
     r"(pages|prepare) (multi30k|wmt18)": r"\1 sample",
     "--preset cpu": "--preset debug --minutes 0.01",
+    r"paraphrase (--task \S+)$": r"paraphrase \1 --preset debug --minutes 0.01",
     "--task lines-multi30k-en-de": "--dataset my-lines",
     "--task mtit-multi30k-de-en": "--dataset my-pages",
     "metimt-en-de(?! --out full)": "quick",
@@ -74,7 +76,8 @@ def own_files(mirror, tmp_path_factory):
     build(root / "my-lines", pairs[:40], holdout={"validation": 4, "test": 4})
     build(root / "more-lines")
     german = [pair[::-1] for pair in pairs[:60]]
-    build(root / "my-pages", german, "de-en", PageRenderer(), holdout={"validation": 2, "test": 20})
+    build(root / "my-pages", german, "de-en", PageRenderer(), holdout={"validation": 2, "test": 2})
+    trained(root / "run", root / "my-lines", overrides={"train.steps": 2})
     (root / "photos").mkdir()
     for name in ("photo.jpg", "photos/a.jpg"):
         lines().render(pairs[0][0], "en").image.save(root / name)
@@ -106,9 +109,9 @@ def test_commands_run(page, own_files, tmp_path):
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
         environment = os.environ | {"PATH": path, "ENDPOINT": model.url}
         result = subprocess.run(
-            ["bash", "-exc", script], cwd=folder, env=environment, capture_output=True, text=True
+            ["bash", "-exc", script], cwd=folder, env=environment, capture_output=True, timeout=300
         )
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0, result.stderr.decode()
 
 
 @pytest.mark.parametrize(
