@@ -1,4 +1,4 @@
-"""Every command that needs no server, on ten pairs and on ten times the usual input.
+"""The commands, each on ten pairs and on a large input.
 
 The text is Tatoeba's English and German, from `TIMT_MIRROR`. It needs the `baselines` extra,
 Tesseract, and 10 GB of disk. Give it words to run only the commands that have one of them.
