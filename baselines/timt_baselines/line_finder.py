@@ -1,24 +1,36 @@
 """The lines of a user's picture, cut out or read. Workers run this, so it imports no torch."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from timt_baselines.ocr_engine import OcrEngine
+from timt_baselines.ocr_engine import PATIENCE, OcrEngine
 from timt_data.arrays import Pixels
 from timt_data.media import read_image, size_of, upright
 from timt_data.ocr.rapid import is_line_shaped
-from timt_data.ocr.readers import rapid_reader
+from timt_data.ocr.readers import MOST_READERS, rapid_reader
+from timt_data.workers import Workers
 
 _FILLED = 0.8, 0.2
 """The shares of its width and height that a line takes up in a picture of that line alone."""
 
 
-def read_lines(engine: OcrEngine, file: Path) -> list[dict[str, str]]:
+def read_lines(engine: OcrEngine, files: Iterable[Path]) -> Iterator[list[dict[str, str]]]:
+    with Workers(engine, most=MOST_READERS) as pool:
+        yield from pool.map(_read, files, PATIENCE)
+
+
+def cut_lines(files: Iterable[Path]) -> Iterator[list[Pixels]]:
+    with Workers(None, most=MOST_READERS) as pool:
+        yield from pool.map(_cut, files, PATIENCE)
+
+
+def _read(engine: OcrEngine, file: Path) -> list[dict[str, str]]:
     return [{"transcript": text} for text in engine.reader.lines(read_image(file))]
 
 
-def cut_lines(_: object, file: Path) -> list[Pixels]:
+def _cut(_: None, file: Path) -> list[Pixels]:
     """The picture itself if it is one line, or else each line that RapidOCR finds in it."""
     picture = read_image(file)
     quads = [

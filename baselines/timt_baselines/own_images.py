@@ -7,21 +7,21 @@ from contextlib import nullcontext
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
 from timt_baselines.line_finder import cut_lines, read_lines
 from timt_baselines.model import BATCH, Output
-from timt_baselines.ocr_engine import PATIENCE, OcrEngine
+from timt_baselines.ocr_engine import OcrEngine
 from timt_baselines.prediction import with_pages
 from timt_baselines.systems import System
 from timt_data.batches import batches
 from timt_data.errors import TimtError
 from timt_data.files import Paths, StrPath, as_strings, find_files, new_folder
 from timt_data.media import is_image, read_image
-from timt_data.ocr.readers import MOST_READERS
-from timt_data.workers import Workers
 
 _log = logging.getLogger(__name__)
+
+Line = TypeVar("Line")
 
 
 def image_files(paths: Paths) -> list[Path]:
@@ -67,15 +67,18 @@ def _lines(system: System, files: Sequence[Path], whole: bool) -> Iterator[list[
     """Each file's outputs. Lines are found on every core, and translated in batches."""
     if whole:
         chunks = system.for_pages(True).read_in_chunks(map(read_image, files))
-        yield from ([output] for chunk in chunks for output in chunk)
-        return
-    engine = system.reader if isinstance(system.reader, OcrEngine) else None
-    find: Callable[[Any, Path], list[Any]] = read_lines if engine else cut_lines
-    finish: Callable[[list[Any]], list[Output]] = system.completed if engine else system.read
-    with Workers(engine, most=MOST_READERS) as pool:
-        for batch in batches(pool.map(find, files, PATIENCE), BATCH):
-            outputs = iter(finish([line for lines in batch for line in lines]))
-            yield from (list(islice(outputs, len(lines))) for lines in batch)
+        return ([output] for chunk in chunks for output in chunk)
+    if isinstance(system.reader, OcrEngine):
+        return _by_file(read_lines(system.reader, files), system.completed)
+    return _by_file(cut_lines(files), system.read)
+
+
+def _by_file(
+    found: Iterable[list[Line]], finish: Callable[[list[Line]], list[Output]]
+) -> Iterator[list[Output]]:
+    for batch in batches(found, BATCH):
+        outputs = iter(finish([line for lines in batch for line in lines]))
+        yield from (list(islice(outputs, len(lines))) for lines in batch)
 
 
 def _joined(system: System, file: Path, lines: Sequence[Output]) -> Output:

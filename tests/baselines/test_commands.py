@@ -120,7 +120,8 @@ def test_a_photo_is_read_line_by_line_and_a_blank_one_gives_nothing(tiny, tmp_pa
     assert (blank["transcript"], blank["translation"]) == ("", "")
     line = pictures(tiny)[0]
     Image.fromarray(line).save(tmp_path / "line.png")
-    assert [each.shape for each in cut_lines(None, tmp_path / "line.png")] == [line.shape]
+    (lines,) = cut_lines([tmp_path / "line.png"])
+    assert [each.shape for each in lines] == [line.shape]
 
 
 def test_plots_show_pictures_beside_their_text(learnt, tiny, tmp_path):

@@ -13,7 +13,7 @@ from timt_data.errors import TimtError
 from timt_data.files import sha256_of
 from timt_data.version import __version__
 
-_LIBRARIES = ("numpy", "pillow", "pyarrow", "pyicu-wheels", "simplejpeg", "uharfbuzz")
+_LIBRARIES = ("numpy", "pillow", "pyarrow", "pyicu-wheels", "simplejpeg", "uharfbuzz", "zlib-ng")
 
 
 def settings_of(job: Job) -> Settings:

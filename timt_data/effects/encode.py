@@ -1,22 +1,17 @@
 """The stored form of a picture. A JPEG's loss is itself the compression effect."""
 
 import base64
+import struct
 
 import cv2
 import numpy as np
 import simplejpeg
+from zlib_ng import zlib_ng
 
 from timt_data.arrays import Pixels
 from timt_data.effects.planes import Planes, to_rgb
 from timt_data.files import is_png
 from timt_data.media import as_png
-
-# Pages are mostly runs of white, which need no row filter and no search for matches.
-_GREY_PNG = (
-    *(cv2.IMWRITE_PNG_COMPRESSION, 1),
-    *(cv2.IMWRITE_PNG_FILTER, cv2.IMWRITE_PNG_FILTER_NONE),
-    *(cv2.IMWRITE_PNG_STRATEGY, cv2.IMWRITE_PNG_STRATEGY_RLE),
-)
 
 
 def encode(planes: Planes, jpeg_quality: int | None) -> bytes:
@@ -24,8 +19,25 @@ def encode(planes: Planes, jpeg_quality: int | None) -> bytes:
     if jpeg_quality is not None:
         return bytes(simplejpeg.encode_jpeg_yuv_planes(*planes, jpeg_quality))
     if len(planes) == 1:
-        return cv2.imencode(".png", planes[0], _GREY_PNG)[1].tobytes()
+        return _grey_png(planes[0])
     return as_png(to_rgb(planes))
+
+
+def _grey_png(plane: Pixels) -> bytes:
+    """Pages are mostly runs of white, which need no row filter and no search for matches.
+
+    zlib-ng packs runs in under half the time of the zlib inside OpenCV, alike on every processor.
+    """
+    packer = zlib_ng.compressobj(strategy=zlib_ng.Z_RLE)
+    rows = cv2.copyMakeBorder(plane, 0, 0, 1, 0, cv2.BORDER_CONSTANT)  # each starts with filter 0
+    chunks = (
+        b"IHDR" + struct.pack(">IIB4x", *plane.shape[::-1], 8),
+        b"IDAT" + packer.compress(rows.data) + packer.flush(),
+        b"IEND",
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        (len(chunk) - 4).to_bytes(4) + chunk + zlib_ng.crc32(chunk).to_bytes(4) for chunk in chunks
+    )
 
 
 def data_url(data: bytes) -> str:

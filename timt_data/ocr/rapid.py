@@ -1,6 +1,6 @@
 """RapidOCR, which reads Latin script, Chinese and Japanese with the models in its wheel."""
 
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import version
 from itertools import pairwise
 from typing import Any
@@ -52,11 +52,15 @@ class RapidReader(Reader):
     detects = True
 
     def __init__(self) -> None:
-        engine = _engine(True)
+        _engine(True)  # which refuses if it is not installed
         self.engine = self.name = f"RapidOCR {version('rapidocr')}"
+
+    @cached_property
+    def alphabet(self) -> frozenset[str]:
+        engine = _engine(True)
         # The engine loads its recogniser, which holds the alphabet, when it first needs it.
         engine.recognize_txt([np.zeros((_SMALL, _SMALL, 3), np.uint8)])
-        self.alphabet = frozenset(engine.text_rec.postprocess_op.character)
+        return frozenset(engine.text_rec.postprocess_op.character)
 
     def read_line(self, image: Pixels) -> str:
         """All that is found, from left to right; from the top down if that is how it runs."""

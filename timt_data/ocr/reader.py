@@ -22,9 +22,12 @@ class Reader(ABC):
     """With its version."""
     name: str
     """The engine and its model."""
-    alphabet: Set[str]
     detects: ClassVar[bool]
     """Whether it finds text at an angle and among clutter by itself."""
+
+    @property
+    @abstractmethod
+    def alphabet(self) -> Set[str]: ...
 
     @abstractmethod
     def find(self, image: Pixels) -> list[Found]:

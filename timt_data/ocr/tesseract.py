@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -47,10 +48,18 @@ class TesseractReader(Reader):
         folder = re.search('"(.*)"', heading)
         if not folder or model not in models:
             raise missing
-        self._model = model
+        self._model, self._file = model, Path(folder[1]) / f"{model}.traineddata"
         self.engine = f"Tesseract {_run('tesseract', '--version').split()[1]}"
         self.name = f"{self.engine} ({model})"
-        self.alphabet = _alphabet(Path(folder[1]) / f"{model}.traineddata")
+
+    @cached_property
+    def alphabet(self) -> frozenset[str]:
+        with tempfile.TemporaryDirectory() as folder:
+            listing = Path(folder) / "model.lstm-unicharset"
+            _run("combine_tessdata", "-e", str(self._file), str(listing))
+            # After the count come three entries that stand for no character.
+            entries = listing.read_text(encoding="utf-8").split("\n")[4:]
+        return frozenset("".join(entry.partition(" ")[0] for entry in entries))
 
     def read_line(self, image: Pixels) -> str:
         return self.read_many([image], pages=False)[0]
@@ -89,15 +98,6 @@ def _around(words: list[list[str]]) -> Points:
     boxes = np.array([word[6:10] for word in words], np.float32)
     (left, top), (right, bottom) = boxes[:, :2].min(0), (boxes[:, :2] + boxes[:, 2:]).max(0)
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
-
-
-def _alphabet(model_file: Path) -> frozenset[str]:
-    with tempfile.TemporaryDirectory() as folder:
-        listing = Path(folder) / "model.lstm-unicharset"
-        _run("combine_tessdata", "-e", str(model_file), str(listing))
-        # After the count come three entries that stand for no character.
-        entries = listing.read_text(encoding="utf-8").split("\n")[4:]
-    return frozenset("".join(entry.partition(" ")[0] for entry in entries))
 
 
 def _run(*command: str, feed: bytes = b"") -> str:
