@@ -28,7 +28,7 @@ EXPECTED = (
 )
 CARRIED = (
     "annotated-types loky orjson pycld2 pydantic pydantic-core pyicu-wheels rapidfuzz simplejpeg "
-    "typing-inspection uharfbuzz"
+    "typing-inspection uharfbuzz zlib-ng"
 )
 _SOURCES = "timt_data", "baselines/timt_baselines", "benchmarks/timt_bench", "benchmarks/speed"
 _GLIBC = "2014", "_2_17", "_2_24", "_2_27", "_2_28", "_2_34"
