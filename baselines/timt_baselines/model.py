@@ -79,14 +79,21 @@ class Model(Trainee[Description], ABC):
         tokens = self.vocabulary.sentences(map(self.description.rules.normalised, texts))
         return self.network.encode_text(tokens.to(self.device))
 
+    def decoded(
+        self, memory: Memory, search: Search | None = None, cached: bool = True
+    ) -> list[list[int]]:
+        search, longest = search or self.config.search, self.description.longest
+        in_turn = tags.ids(self.config.decoder.output, self.vocabulary)
+        return beam_search(self.network, memory, search, longest, in_turn, cached)
+
     def _searched(self, memory: Memory, search: Search | None) -> list[Output]:
-        longest, output = self.description.longest, self.config.decoder.output
+        output = self.config.decoder.output
         return [
             {
                 field: self._text(field, ids, self.vocabulary)
                 for field, ids in tags.fields(tokens, output, self.vocabulary).items()
             }
-            for tokens in beam_search(self.network, memory, search or self.config.search, longest)
+            for tokens in self.decoded(memory, search)
         ]
 
     def _text(self, field: str, ids: list[int], vocabulary: Vocabulary) -> str:

@@ -1,6 +1,7 @@
 """Batched beam search over any decoder, and the best path through CTC logits."""
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -13,13 +14,19 @@ from timt_baselines.vocabulary import BLANK, BOS, EOS, PAD, UNK
 
 @torch.no_grad()
 def beam_search(
-    network: Translator, memory: Memory, search: Search, longest: int, cached: bool = True
+    network: Translator,
+    memory: Memory,
+    search: Search,
+    longest: int,
+    tags: Sequence[int] = (),
+    cached: bool = True,
 ) -> list[list[int]]:
     """Each sentence's best tokens, at most `longest` of them, whatever else is in the batch.
 
     A hypothesis scores its log probability over its length to the power of `length_penalty`.
     A sentence leaves the batch once none of its open hypotheses outscores its best closed one;
-    with early stopping, once `beam` hypotheses have closed.
+    with early stopping, once `beam` hypotheses have closed. It writes each of `tags` once and in
+    turn, and closes before the last only at `longest`.
     Without the cache, each step decodes the whole prefix: that is for tests and timings.
     """
     count, device = len(memory.states), memory.states.device
@@ -40,6 +47,8 @@ def beam_search(
             states = network.decoder(prefixes, memory.rows(rows))[:, -1]
         scores = network.logits(states).float().log_softmax(1).view(*totals.shape, -1)
         scores += totals[..., None]
+        if tags and length < longest:
+            _keep_in_turn(scores, tokens, [*tags, EOS])
         endings = scores[..., EOS].clone()
         closing, closer = endings.max(1)
         scores[..., : UNK + 1] = -math.inf
@@ -67,6 +76,13 @@ def beam_search(
             cache = network.decoder.chosen(cache, staying, parents.flatten())
         sentences, totals = sentences[going], totals[going]
     return [[token for token in row if token != PAD] for row in best.tolist()]
+
+
+def _keep_in_turn(scores: Tensor, tokens: Tensor, order: list[int]) -> None:
+    """In place: of the tokens in `order`, a hypothesis may write only the first that it lacks."""
+    written = torch.isin(tokens, tokens.new_tensor(order)).sum(2)
+    for turn, token in enumerate(order):
+        scores[..., token].masked_fill_(written != turn, -math.inf)
 
 
 def best_path(logits: Tensor) -> list[list[int]]:

@@ -3,6 +3,8 @@
 The four tags have the ids after the vocabulary's, so that no text can spell them.
 """
 
+from itertools import takewhile
+
 from timt_baselines.vocabulary import EOS, Vocabulary
 
 
@@ -10,14 +12,15 @@ def token_count(output: str, vocabulary: Vocabulary) -> int:
     return len(vocabulary) + 4 * (output == "both")
 
 
-def _tags(vocabulary: Vocabulary) -> range:
-    return range(len(vocabulary), token_count("both", vocabulary))
+def ids(output: str, vocabulary: Vocabulary) -> range:
+    """Of the tags, in the order that they are written."""
+    return range(len(vocabulary), token_count(output, vocabulary))
 
 
 def written(source: str, target: str, output: str, vocabulary: Vocabulary) -> list[int]:
     if output != "both":
         return vocabulary.encode(target if output == "translation" else source)
-    src, end_src, tgt, end_tgt = _tags(vocabulary)
+    src, end_src, tgt, end_tgt = ids(output, vocabulary)
     return [src, *vocabulary.encode(source), end_src, tgt, *vocabulary.encode(target), end_tgt]
 
 
@@ -25,22 +28,17 @@ def transcribed(source: str, output: str, vocabulary: Vocabulary) -> list[int]:
     """As much as can be written of a text that has no translation."""
     if output != "both":
         return [*vocabulary.encode(source), EOS] if output == "transcript" else []
-    src, end_src, *_ = _tags(vocabulary)
+    src, end_src, *_ = ids(output, vocabulary)
     return [src, *vocabulary.encode(source), end_src]
 
 
 def fields(tokens: list[int], output: str, vocabulary: Vocabulary) -> dict[str, list[int]]:
-    """Whatever the tags: text is transcript at first and after `<src>`, and translation after
-    `</src>` or `<tgt>`. A field that has text is not opened again, and `</tgt>` closes both."""
+    """The text before `</src>`, and from there to `</tgt>`. Either may run to the end instead."""
     if output != "both":
         return {output: tokens}
-    src, end_src, tgt, end_tgt = _tags(vocabulary)
-    transcript, translation = list[int](), list[int]()
-    opens = {src: transcript, end_src: translation, tgt: translation, end_tgt: []}
-    current = transcript
-    for token in tokens:
-        if token in opens:
-            current = [] if opens[token] else opens[token]
-        else:
-            current.append(token)
-    return {"transcript": transcript, "translation": translation}
+    src, end_src, _, end_tgt = ids(output, vocabulary)
+    rest = iter(tokens)
+    return {
+        field: [token for token in takewhile(end.__ne__, rest) if token < src]
+        for field, end in (("transcript", end_src), ("translation", end_tgt))
+    }

@@ -9,7 +9,6 @@ import torch
 
 from timt_baselines import devices, load_model
 from timt_baselines.model import BATCH, Model
-from timt_baselines.search import beam_search
 from timt_bench import References
 from timt_data.arrays import Pixels
 from timt_data.batches import batches
@@ -21,10 +20,8 @@ from timt_data.process import KEPT_FOR_TENSORS, tune_memory
 def timed(model: Model, images: list[Pixels], size: int) -> tuple[float, list[list[int]]]:
     """Both ways encode each picture once."""
     began, found = time.perf_counter(), []
-    search, longest = model.config.search, model.description.longest
     for batch in batches(images, size):
-        memory = model.image_memory(batch)
-        found += beam_search(model.network, memory, search, longest, cached=size > 1)
+        found += model.decoded(model.image_memory(batch), cached=size > 1)
     return len(images) / (time.perf_counter() - began), found
 
 

@@ -85,15 +85,13 @@ def test_blank_and_cropped_pages(umtit, tiny_pages):
     ("tokens", "transcript", "translation"),
     [
         ([SRC, A, END_SRC, TGT, B, END_TGT], [A], [B]),
-        ([A, TGT, B], [A], [B]),
+        ([A, SRC, A, END_SRC, TGT, B], [A, A], [B]),
         ([SRC, A, END_SRC, B], [A], [B]),
-        ([TGT, B, END_TGT, A], [], [B]),
+        ([SRC, A, END_SRC, TGT, B, END_TGT, A], [A], [B]),
         ([SRC, A, A], [A, A], []),
-        ([SRC, A, TGT, B, TGT, B, SRC, A], [A], [B]),
-        ([TGT, B, SRC, A], [A], [B]),
     ],
 )
-def test_broken_tags(tokens, transcript, translation):
+def test_an_output_that_was_cut_short_or_runs_on(tokens, transcript, translation):
     found = tags.fields(tokens, "both", VOCABULARY)
     assert found == {"transcript": transcript, "translation": translation}
 

@@ -92,6 +92,28 @@ def test_a_wide_beam_finds_the_likeliest_sentence(seed):
     assert beam_search(network, memory, search(64, 0), 3) == [max(every, key=likelihood)]
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wide_beam_finds_the_likeliest_sentence_that_has_its_tags_in_turn(seed):
+    torch.manual_seed(seed)
+    network = LineNetwork(load_config("text", "debug"), UNK + 4, 1, 1).eval()
+    for weight in network.decoder.parameters():
+        torch.nn.init.normal_(weight, std=0.7)
+    memory, word, tags = network.encode_text(torch.tensor([[4, 5, 6]])), UNK + 1, [UNK + 3, UNK + 2]
+
+    def likelihood(tokens):
+        scores = next_scores(network, memory, tokens)
+        return scores[range(len(scores)), [*tokens, EOS]].sum()
+
+    def allowed(tokens):
+        written = [token for token in tokens if token != word]
+        return written == (tags[: len(written)] if len(tokens) == 4 else tags)
+
+    every = [list(each) for n in range(5) for each in product([word, *tags], repeat=n)]
+    best = max(filter(allowed, every), key=likelihood)
+    assert best != max(every, key=likelihood)
+    assert beam_search(network, memory, search(64, 0), 4, tags) == [best]
+
+
 def test_early_stopping_gives_up_on_a_longer_and_better_sentence():
     class Scripted(Decoder):
         """The likeliest way is four times token 4, but two shorter ones end before it does."""
