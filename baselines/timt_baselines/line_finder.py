@@ -5,25 +5,22 @@ from pathlib import Path
 
 import numpy as np
 
-from timt_baselines.ocr_engine import PATIENCE, OcrEngine
+from timt_baselines.ocr_engine import OcrEngine, on_every_core
 from timt_data.arrays import Pixels
 from timt_data.media import read_image, size_of, upright
 from timt_data.ocr.rapid import is_line_shaped
-from timt_data.ocr.readers import MOST_READERS, rapid_reader
-from timt_data.workers import Workers
+from timt_data.ocr.readers import rapid_reader
 
 _FILLED = 0.8, 0.2
 """The shares of its width and height that a line takes up in a picture of that line alone."""
 
 
 def read_lines(engine: OcrEngine, files: Iterable[Path]) -> Iterator[list[dict[str, str]]]:
-    with Workers(engine, most=MOST_READERS) as pool:
-        yield from pool.map(_read, files, PATIENCE)
+    return on_every_core(_read, engine, files)
 
 
 def cut_lines(files: Iterable[Path]) -> Iterator[list[Pixels]]:
-    with Workers(None, most=MOST_READERS) as pool:
-        yield from pool.map(_cut, files, PATIENCE)
+    return on_every_core(_cut, None, files)
 
 
 def _read(engine: OcrEngine, file: Path) -> list[dict[str, str]]:

@@ -1,7 +1,8 @@
 """RapidOCR or Tesseract as the first part of a system. Neither needs training."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from timt_data.arrays import Pixels
 from timt_data.batches import batches
@@ -9,11 +10,13 @@ from timt_data.errors import TimtError
 from timt_data.languages import LanguagePair, language_name
 from timt_data.ocr.reader import Reader
 from timt_data.ocr.readers import MOST_READERS, rapid_reader, rapid_reads, tesseract_reader
-from timt_data.workers import Workers
+from timt_data.workers import Item, Result, Workers
+
+Context = TypeVar("Context")
 
 ENGINES = "rapidocr", "tesseract"
 _BATCH = 16
-PATIENCE = 2
+_PATIENCE = 2
 """Seconds of reading before other processes are started, each of which loads the engine."""
 
 
@@ -38,9 +41,16 @@ class OcrEngine:
         return LanguagePair(self.lang, None)
 
     def read(self, images: Iterable[Pixels]) -> Iterator[dict[str, str]]:
-        with Workers(self, most=MOST_READERS) as pool:
-            for texts in pool.map(_read, batches(images, _BATCH), PATIENCE):
-                yield from ({"transcript": text} for text in texts)
+        for texts in on_every_core(_read, self, batches(images, _BATCH)):
+            yield from ({"transcript": text} for text in texts)
+
+
+def on_every_core(
+    function: Callable[[Context, Item], Result], context: Context, items: Iterable[Item]
+) -> Iterator[Result]:
+    """For work that loads an engine in each process."""
+    with Workers(context, most=MOST_READERS) as pool:
+        yield from pool.map(function, items, _PATIENCE)
 
 
 def _read(engine: OcrEngine, images: list[Pixels]) -> list[str]:

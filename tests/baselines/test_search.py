@@ -76,8 +76,8 @@ def test_a_cached_batch_equals_uncached_sentences(unsure, beam):
     assert beam_search(network, memory, search(beam), LONGEST) == slow
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_wide_beam_finds_the_likeliest_sentence(seed):
+def random_decoder(seed):
+    """A network of three tokens, its memory, and the likelihood that it gives a whole sentence."""
     torch.manual_seed(seed)
     network = LineNetwork(load_config("text", "debug"), UNK + 4, 1, 1).eval()
     for weight in network.decoder.parameters():
@@ -88,21 +88,20 @@ def test_a_wide_beam_finds_the_likeliest_sentence(seed):
         scores = next_scores(network, memory, tokens)
         return scores[range(len(scores)), [*tokens, EOS]].sum()
 
+    return network, memory, likelihood
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wide_beam_finds_the_likeliest_sentence(seed):
+    network, memory, likelihood = random_decoder(seed)
     every = [list(each) for n in range(4) for each in product(range(UNK + 1, UNK + 4), repeat=n)]
     assert beam_search(network, memory, search(64, 0), 3) == [max(every, key=likelihood)]
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_wide_beam_finds_the_likeliest_sentence_that_has_its_tags_in_turn(seed):
-    torch.manual_seed(seed)
-    network = LineNetwork(load_config("text", "debug"), UNK + 4, 1, 1).eval()
-    for weight in network.decoder.parameters():
-        torch.nn.init.normal_(weight, std=0.7)
-    memory, word, tags = network.encode_text(torch.tensor([[4, 5, 6]])), UNK + 1, [UNK + 3, UNK + 2]
-
-    def likelihood(tokens):
-        scores = next_scores(network, memory, tokens)
-        return scores[range(len(scores)), [*tokens, EOS]].sum()
+    network, memory, likelihood = random_decoder(seed)
+    word, tags = UNK + 1, [UNK + 3, UNK + 2]
 
     def allowed(tokens):
         written = [token for token in tokens if token != word]
