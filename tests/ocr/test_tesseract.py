@@ -28,6 +28,12 @@ def test_korean_keeps_its_own_spaces():
     assert reader.read_many([page], pages=True) == reader.lines(page) == [SENTENCES["ko"]]
 
 
+def test_a_number_within_arabic_is_read_without_direction_marks():
+    text = "وصل القطار رقم ١١ إلى المحطة"
+    reader, page = tesseract_reader("ar"), page_of(text, "ar")
+    assert reader.read_many([page], pages=True) == reader.lines(page) == [text]
+
+
 def test_a_crash_costs_only_its_own_picture(tmp_path, monkeypatch, caplog):
     reader, noise = tesseract_reader("en"), np.random.default_rng(0).bytes(1 << 20)
     (tmp_path / "tesseract").write_text(

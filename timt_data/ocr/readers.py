@@ -10,7 +10,7 @@ from timt_data.ocr.reader import Reader
 from timt_data.ocr.tesseract import TesseractReader
 
 MOST_READERS = 8
-"""Processes to read with by default, since each can take over a gigabyte."""
+"""Processes to read with by default, since each can take most of a gigabyte."""
 _RAPID_SCRIPTS = ("Latn", "Hans", "Hant", "Jpan", "")
 _BEYOND_RAPID = ("vi",)
 """Written in one of those scripts, with letters that RapidOCR's model lacks."""

@@ -24,6 +24,8 @@ _log = logging.getLogger(__name__)
 _BLOCK, _LINE = "6", "7"
 """Page segmentation modes."""
 _WORD_LEVEL = "5"
+_NO_MARKS = str.maketrans("", "", "\N{LEFT-TO-RIGHT MARK}\N{RIGHT-TO-LEFT MARK}")
+"""Tesseract adds these where a line changes direction. No picture shows them."""
 
 
 class _CrashError(TimtError):
@@ -91,7 +93,7 @@ class TesseractReader(Reader):
                 return [self._read([image], mode)[0][0] for image in images], ""
             _log.warning("Tesseract crashed on a picture, which counts as reading nothing.")
             return [""], ""
-        return text.split("\f")[: len(images)], table
+        return text.translate(_NO_MARKS).split("\f")[: len(images)], table.translate(_NO_MARKS)
 
 
 def _around(words: list[list[str]]) -> Points:
