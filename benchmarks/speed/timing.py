@@ -1,11 +1,14 @@
 """Running a command on a fixed number of cores, and taking its time and memory. Linux only."""
 
+import compileall
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +22,15 @@ class Result(NamedTuple):
     output: str
 
 
+@cache
+def _compile() -> None:
+    """As pip does for a wheel. Under PYTHONDONTWRITEBYTECODE, a checkout compiles on every run."""
+    for package in ("timt_data", "timt_bench", "timt_baselines"):
+        compileall.compile_dir(str(files(package)), quiet=1)
+
+
 def run(command: Sequence[object], cores: int = 1) -> Result:
+    _compile()
     allowed = sorted(os.sched_getaffinity(0))[-cores:]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.perf_counter()
