@@ -16,7 +16,9 @@ os.environ["OMP_NUM_THREADS"] = "1"
 def pytest_collection_modifyitems(items):
     """A folder's tests run in one process, since they share trained models and built tasks."""
     for item in items:
-        if (folder := item.path.parent.name) != "docs":  # these are slow, and even out the load
+        # The manual's leaderboard needs every task, as does a test in `bench`.
+        folder = "bench" if item.name.endswith("[leaderboard.md]") else item.path.parent.name
+        if folder != "docs":  # these are slow, and even out the load
             item.add_marker(pytest.mark.xdist_group(folder))
 
 
